@@ -1,0 +1,29 @@
+const { readdirSync } = require('node:fs');
+
+// Named one by one, because dependencies have `#` imports of their own.
+const libs = readdirSync(`${__dirname}/libs`).join('|');
+
+module.exports = {
+  roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
+  testMatch: ['**/*.spec.ts'],
+  testTimeout: 120_000,
+  maxWorkers: 2,
+  workerIdleMemoryLimit: '1500MB',
+  moduleNameMapper: {
+    '^#test/(.*)$': '<rootDir>/test/support/$1.ts',
+    [`^#((?:${libs})(?:/[\\w-]+)?)$`]: '<rootDir>/libs/$1/src/index.ts',
+  },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2023',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+        },
+        module: { type: 'commonjs', ignoreDynamic: true },
+      },
+    ],
+  },
+};

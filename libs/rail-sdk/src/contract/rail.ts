@@ -1,0 +1,32 @@
+import type { LegalClock } from '#clock';
+import type { Caps } from './caps';
+import type { CredentialSpec } from './credential';
+import type { Format } from './format';
+import type { SimulatorFactory } from './simulator';
+import type { Transport } from './transport';
+
+/** Changes only when a rail written for the previous version would misbehave. */
+export const CONTRACT_VERSION = 1;
+
+/**
+ * One route to an authority or a network. A rail knows its format, its protocol and its law. It never
+ * touches the database, retries or sleeps: it says what happened, and the gateway decides what follows.
+ */
+export interface Rail<Credential = unknown> {
+  readonly contract: number;
+  /** Upper case with hyphens. Its lower-case form is the simulator's path in the sandbox. */
+  readonly route: string;
+  readonly name: string;
+  readonly format: Format;
+  /** Left out where the law sets no deadline for transmission. */
+  readonly clock?: LegalClock;
+  readonly caps: Caps;
+  readonly credential: CredentialSpec<Credential>;
+  /** Without one, the route only validates and converts. */
+  readonly transport?: Transport<Credential>;
+  readonly simulator?: SimulatorFactory;
+}
+
+export function defineRail<Credential>(rail: Rail<Credential>): Rail<Credential> {
+  return rail;
+}

@@ -1,0 +1,2 @@
+/** Stands in for the rail in the sandbox, speaking its real wire protocol. */
+export type SimulatorFactory = (host: unknown) => unknown;

@@ -1,0 +1,60 @@
+import type { RailContext } from './context';
+import type { Carriage } from './format';
+import type { Outcome } from './outcome';
+import type { Batch, Parcel } from './parcel';
+
+/** Gaps between polls double from `firstMs` to `maxMs`. */
+export interface Polling {
+  readonly firstMs: number;
+  readonly maxMs: number;
+}
+
+/** Outcomes are returned. An exception is taken for a surprise: the outcome is then unknown. */
+export interface Transport<Credential> {
+  /** The cap group that one send spends. While it is full, the lane's invoices stay `queued`. */
+  readonly sendGroup: string;
+  /** How many of one lane's invoices may be in flight at once. 10 by default. */
+  readonly concurrency?: number;
+  readonly polling?: Polling;
+  readonly batches?: BatchTransport<Credential>;
+
+  send(parcel: Parcel, context: RailContext<Credential>): Promise<Outcome>;
+  /** Asks for the verdict on an attempt that was `pending`. */
+  poll(parcel: Parcel, context: RailContext<Credential>): Promise<Outcome>;
+  /**
+   * Finds out what became of an attempt whose outcome is unknown, from its checkpoints. A question that
+   * failed is never `absent`.
+   */
+  reconcile(parcel: Parcel, context: RailContext<Credential>): Promise<Outcome>;
+}
+
+/** How many of a lane's invoices are ready to go, counted up to the largest batch. */
+export type Backlog = Readonly<Record<Carriage, number>>;
+
+export type Plan =
+  | { readonly kind: 'single' }
+  /** Takes up to `size` invoices, earliest deadline first, whose bytes total at most `maxBytes`. */
+  | { readonly kind: 'batch'; readonly size: number; readonly maxBytes?: number }
+  | { readonly kind: 'wait'; readonly until: Date };
+
+export interface BatchResult {
+  readonly parcels: readonly Parcel[];
+  readonly outcome: Outcome;
+}
+
+export interface BatchTransport<Credential> {
+  /** The cap group that one batch spends. */
+  readonly group: string;
+  readonly maxSize: number;
+  readonly polling?: Polling;
+
+  /** Chooses how the lane's next invoices travel. Only one worker plans for a lane at a time. */
+  plan(backlog: Backlog, context: RailContext<Credential>): Promise<Plan>;
+  /** The outcome applies to every parcel. */
+  send(batch: Batch, context: RailContext<Credential>): Promise<Outcome>;
+  /**
+   * Polls and reconciles: `batch` holds those of its parcels that have no verdict yet. Each result is
+   * committed as it is yielded, and parcels left unmentioned are asked about again.
+   */
+  follow(batch: Batch, context: RailContext<Credential>): AsyncIterable<BatchResult>;
+}

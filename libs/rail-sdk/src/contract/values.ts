@@ -1,0 +1,13 @@
+/** `sandbox` talks to the simulators, `test` to the authorities' test systems, `live` to the real ones. */
+export const MODES = ['sandbox', 'test', 'live'] as const;
+export type Mode = (typeof MODES)[number];
+
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+export interface StoredFile {
+  readonly bytes: Uint8Array;
+  readonly mediaType: string;
+}

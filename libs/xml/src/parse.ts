@@ -1,0 +1,112 @@
+import { getEncoding } from 'encoding-sniffer/sniffer';
+import { SaxesParser } from 'saxes';
+import { XmlElement } from './element';
+
+/** Official invoices nest about 12 deep. */
+export const MAX_XML_DEPTH = 64;
+
+const XMLNS = 'http://www.w3.org/2000/xmlns/';
+
+export interface XmlDocument {
+  readonly root: XmlElement;
+  /** The decoded source, without a byte-order mark. */
+  readonly source: string;
+  /** The encoding that the bytes were read in, such as `utf-8` or `windows-1250`. */
+  readonly encoding: string;
+  readonly declaration: { readonly version?: string; readonly encoding?: string };
+  /** Where processing instructions stand in `source`, as [start, end) offsets. */
+  readonly instructions: readonly (readonly [number, number])[];
+}
+
+export class XmlError extends Error {
+  constructor(
+    readonly reason: 'empty' | 'encoding' | 'malformed' | 'doctype' | 'too-deep',
+    message: string,
+    readonly line?: number,
+  ) {
+    super(line === undefined ? message : `Line ${line}: ${message}`);
+  }
+}
+
+/** Reads untrusted XML. No DOCTYPE is accepted, so no entity is ever expanded or fetched. */
+export function parseXml(input: Uint8Array | string): XmlDocument {
+  const { source, encoding } =
+    typeof input === 'string' ? { source: input.replace(/^\uFEFF/, ''), encoding: 'utf-8' } : decode(input);
+  if (!/\S/.test(source)) throw new XmlError('empty', 'The document is empty.');
+
+  const parser = new SaxesParser({ xmlns: true });
+  const instructions: [number, number][] = [];
+  let declaration: XmlDocument['declaration'] = {};
+  let root: XmlElement | undefined;
+  let open: XmlElement | undefined;
+  let depth = 0;
+  let line = 1;
+
+  const addText = (text: string): void => {
+    if (open) open.text += text;
+  };
+  parser.on('text', addText);
+  parser.on('cdata', addText);
+  parser.on(
+    'xmldecl',
+    (declared) => (declaration = { version: declared.version, encoding: declared.encoding }),
+  );
+  parser.on('processinginstruction', ({ target }) => {
+    instructions.push([source.lastIndexOf(`<?${target}`, parser.position - 1), parser.position]);
+  });
+  parser.on('doctype', () => {
+    throw new XmlError('doctype', 'A DOCTYPE is not allowed in an invoice. Remove it.', parser.line);
+  });
+  parser.on('opentagstart', () => (line = parser.column === 0 ? parser.line - 1 : parser.line));
+  parser.on('opentag', (tag) => {
+    if (++depth > MAX_XML_DEPTH) {
+      throw new XmlError('too-deep', `Elements nest deeper than the limit of ${MAX_XML_DEPTH}.`, line);
+    }
+    const attributes = Object.values(tag.attributes)
+      .filter(({ uri }) => uri !== XMLNS)
+      .map(({ local, uri, value }) => ({ name: local, namespace: uri, value }));
+    const element = new XmlElement(tag.local, tag.uri, tag.prefix, attributes, open, line);
+    open?.children.push(element);
+    root ??= element;
+    open = element;
+  });
+  parser.on('closetag', () => {
+    depth--;
+    open = open?.parent;
+  });
+  parser.on('error', (error) => {
+    const cause = error.message.replace(/^\d+:\d+: /, '');
+    throw new XmlError('malformed', `The XML is not well-formed: ${cause}`, parser.line);
+  });
+  parser.write(source).close();
+
+  if (!root) throw new XmlError('empty', 'The document has no root element.');
+  return { root, source, encoding, declaration, instructions };
+}
+
+function decode(bytes: Uint8Array): { source: string; encoding: string } {
+  const encoding = getEncoding(bytes, { defaultEncoding: 'UTF-8' }).toLowerCase();
+  try {
+    return { source: new TextDecoder(encoding, { fatal: true }).decode(bytes), encoding };
+  } catch {
+    throw new XmlError(
+      'encoding',
+      `The bytes are not valid ${encoding}. Save the file as UTF-8, or declare its real encoding.`,
+    );
+  }
+}
+
+/** The same document as UTF-8 without a byte-order mark or processing instructions. A clean one is unchanged. */
+export function toCleanUtf8({ source, instructions, declaration }: XmlDocument): Buffer {
+  let clean = '';
+  let kept = 0;
+  for (const [start, end] of instructions) {
+    clean += source.slice(kept, start);
+    kept = end;
+  }
+  clean += source.slice(kept);
+  if (declaration.encoding && declaration.encoding.toUpperCase() !== 'UTF-8') {
+    clean = clean.replace(/(encoding\s*=\s*["'])[^"']+/, '$1UTF-8');
+  }
+  return Buffer.from(clean);
+}

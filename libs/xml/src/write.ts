@@ -1,0 +1,77 @@
+export interface XmlNode {
+  readonly name: string;
+  readonly attributes: XmlAttributes;
+  readonly content: string | readonly XmlNode[];
+}
+
+export type XmlAttributes = Readonly<Record<string, string | undefined>>;
+
+/** Absent children are skipped, so optional parts need no `if`. */
+export type XmlChild = XmlNode | undefined | null | false | readonly XmlChild[];
+
+/** An element holding text, or nothing when there is no value. */
+export function leaf(
+  name: string,
+  value: string | number | undefined | null,
+  attributes: XmlAttributes = {},
+): XmlNode | undefined {
+  return value == null || value === '' ? undefined : { name, attributes, content: String(value) };
+}
+
+/** An element that is written even when it has no children. */
+export function element(
+  name: string,
+  children: readonly XmlChild[] = [],
+  attributes: XmlAttributes = {},
+): XmlNode {
+  return { name, attributes, content: present(children) };
+}
+
+/** An element that is left out when all its children are. */
+export function group(
+  name: string,
+  children: readonly XmlChild[],
+  attributes: XmlAttributes = {},
+): XmlNode | undefined {
+  const node = element(name, children, attributes);
+  return node.content.length > 0 ? node : undefined;
+}
+
+/** A whole indented document. Text stays text, whatever it holds. */
+export function writeXml(root: XmlNode): string {
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${write(root, '')}`;
+}
+
+function present(children: readonly XmlChild[]): XmlNode[] {
+  return children.flatMap((child) => (!child ? [] : 'name' in child ? child : present(child)));
+}
+
+function write({ name, attributes, content }: XmlNode, indent: string): string {
+  let tag = name;
+  for (const [key, value] of Object.entries(attributes)) {
+    if (value !== undefined) tag += ` ${key}="${escapeAttribute(value)}"`;
+  }
+  if (typeof content === 'string') return `${indent}<${tag}>${escapeText(content)}</${name}>\n`;
+  if (content.length === 0) return `${indent}<${tag}/>\n`;
+  const children = content.map((child) => write(child, `${indent}  `)).join('');
+  return `${indent}<${tag}>\n${children}${indent}</${name}>\n`;
+}
+
+const ESCAPES: Readonly<Record<string, string>> = {
+  '&': '&amp;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '"': '&quot;',
+  '\t': '&#x9;',
+  '\n': '&#xA;',
+  '\r': '&#xD;',
+};
+
+/** Characters that XML 1.0 cannot hold in any form. */
+const UNWRITABLE = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu;
+
+const escape = (text: string, special: RegExp): string =>
+  text.replace(UNWRITABLE, ' ').replace(special, (character) => ESCAPES[character] ?? character);
+
+export const escapeText = (text: string): string => escape(text, /[&<>\r]/g);
+export const escapeAttribute = (text: string): string => escape(text, /[&<"\t\n\r]/g);
