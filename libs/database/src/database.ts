@@ -1,0 +1,59 @@
+import type { DataSource, EntityManager, EntityTarget, ObjectLiteral, Repository } from 'typeorm';
+
+/** Runs statements, either each on its own or all in one transaction. */
+export class Sql {
+  constructor(protected readonly manager: EntityManager) {}
+
+  /** The rows that the statement returns, whatever its verb. */
+  async rows<Row = never>(statement: string, parameters: readonly unknown[] = []): Promise<Row[]> {
+    const runner = this.manager.queryRunner ?? this.manager.dataSource.createQueryRunner();
+    try {
+      return (await runner.query(statement, [...parameters], true)).records as Row[];
+    } finally {
+      if (!this.manager.queryRunner) await runner.release();
+    }
+  }
+
+  async row<Row>(statement: string, parameters: readonly unknown[] = []): Promise<Row | undefined> {
+    return (await this.rows<Row>(statement, parameters))[0];
+  }
+
+  /** For statements that always return a row. */
+  async one<Row>(statement: string, parameters: readonly unknown[] = []): Promise<Row> {
+    const row = await this.row<Row>(statement, parameters);
+    if (row === undefined) throw new Error('The statement returned no row.');
+    return row;
+  }
+
+  repository<Entity extends ObjectLiteral>(entity: EntityTarget<Entity>): Repository<Entity> {
+    return this.manager.getRepository(entity);
+  }
+}
+
+/**
+ * The only store, queue and lock. The embedded database has one connection and PgBouncer keeps no session,
+ * so inside a transaction use only the `Sql` handed in, make no network call, and never rely on session state.
+ */
+export class Database extends Sql {
+  constructor(
+    readonly dataSource: DataSource,
+    /** The embedded database never calls fsync, so it must not hold live invoices. */
+    readonly embedded: boolean,
+    private readonly stopServer?: () => Promise<void>,
+  ) {
+    super(dataSource.manager);
+  }
+
+  transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
+    return this.dataSource.transaction((manager) => work(new Sql(manager)));
+  }
+
+  async clock(): Promise<Date> {
+    return (await this.one<{ now: Date }>('SELECT clock_timestamp() AS now')).now;
+  }
+
+  async close(): Promise<void> {
+    await this.dataSource.destroy();
+    await this.stopServer?.();
+  }
+}

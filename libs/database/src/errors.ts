@@ -1,0 +1,16 @@
+const NETWORK_CODES = /^(ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EPIPE)/;
+/** Connection exceptions, exhausted resources, and a server that is stopping or starting. */
+const SERVER_STATES = /^(08|53|57P)/;
+/** The driver gives these no code. */
+const DRIVER_MESSAGES =
+  /Connection terminated|timeout exceeded when trying to connect|not queryable|Query read timeout|runner already released/;
+
+/** Whether an error from a query means that the database is out of reach, rather than that the query is wrong. */
+export function isDatabaseDown(error: unknown): boolean {
+  const { code, message } = Object(error) as { code?: unknown; message?: unknown };
+  return (
+    NETWORK_CODES.test(String(code)) ||
+    SERVER_STATES.test(String(code)) ||
+    DRIVER_MESSAGES.test(String(message))
+  );
+}

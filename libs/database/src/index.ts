@@ -1,0 +1,5 @@
+export * from './database';
+export * from './database.module';
+export * from './errors';
+export * from './open';
+export * from './sql-migration';

@@ -1,0 +1,10 @@
+// What every part of the gateway stands on: settings, time, errors, secrets and background work.
+export * from './chores';
+export * from './kernel.module';
+export * from './loggable';
+export * from './problem';
+export * from './rails';
+export * from './sandbox-address';
+export * from './settings';
+export * from './time';
+export * from './vault';

@@ -1,0 +1,42 @@
+export interface ProblemExtras {
+  /** Sent as `Retry-After`, in whole seconds. */
+  readonly retryAfter?: number;
+  /** Further members of the body, such as `findings`. */
+  readonly members?: Readonly<Record<string, unknown>>;
+}
+
+export interface ProblemBody {
+  readonly type: string;
+  readonly title: string;
+  readonly status: number;
+  readonly detail: string;
+  readonly [member: string]: unknown;
+}
+
+/** An expected refusal, answered as an RFC 9457 problem. `detail` says what to do about it. */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    readonly slug: string,
+    readonly detail: string,
+    readonly extras: ProblemExtras = {},
+  ) {
+    super(detail);
+  }
+
+  /** Also the answer for another client's id, which must look no different. */
+  static notFound(what: string): Problem {
+    return new Problem(404, 'not-found', `There is no such ${what}.`);
+  }
+
+  toJSON(): ProblemBody {
+    const title = this.slug.replaceAll('-', ' ').replace(/^./, (initial) => initial.toUpperCase());
+    return {
+      type: `/problems/${this.slug}`,
+      title,
+      status: this.status,
+      detail: this.detail,
+      ...this.extras.members,
+    };
+  }
+}

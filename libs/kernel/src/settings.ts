@@ -1,0 +1,95 @@
+import { resolve } from 'node:path';
+import { isValidCIDR } from 'ipaddr.js';
+import { z } from 'zod';
+
+export const ROLES = ['all', 'api', 'worker'] as const;
+export type Role = (typeof ROLES)[number];
+
+const whole = (min: number, max: number) => {
+  const expected = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number(expected).int(expected).min(min, expected).max(max, expected);
+};
+const url = (protocol: RegExp, example: string) =>
+  z.url({ protocol, error: `must be an address like ${example}` });
+const path = z.string().transform((value) => resolve(value));
+const list = z.string().transform((value) => value.split(/\s*,\s*/).filter(Boolean));
+
+/** Every setting, with the description that the docs' table is generated from. */
+export const SETTINGS = z.object({
+  HOST: z.string().prefault('127.0.0.1').describe('The address to listen on.'),
+  PORT: whole(0, 65535).prefault(3000).describe('The port to listen on.'),
+  DATABASE_URL: url(/^postgres(ql)?$/, 'postgres://user:password@host/database')
+    .optional()
+    .describe('PostgreSQL 15 or later. Without it, an embedded database runs in `DATA_DIR`.'),
+  DATABASE_POOL: whole(2, 200).prefault(10).describe('Connections to PostgreSQL for each process.'),
+  DATA_DIR: path
+    .prefault('.railclerk')
+    .describe("Holds rule packs, generated keys, the embedded database and the sandbox's state."),
+  MASTER_KEY: z
+    .string()
+    .regex(/^[A-Za-z0-9+/]{43}=$/, 'must be 32 bytes in base64, as made by `openssl rand -base64 32`')
+    .optional()
+    .describe(
+      'Encrypts credentials and secrets: 32 bytes in base64. Generated on the embedded database, required otherwise.',
+    ),
+  RAILCLERK_API_KEY: z
+    .string()
+    .regex(/^[\x21-\x7e]+$/, 'must be printable ASCII without spaces')
+    .optional()
+    .describe(
+      'On first start, becomes the key of the sandbox client `local`, with every scope. The command line uses it too.',
+    ),
+  RAILCLERK_URL: url(/^https?$/, 'http://127.0.0.1:3000')
+    .optional()
+    .describe('Where the command line finds the API. By default, `HOST` and `PORT`.'),
+  SANDBOX_URL: url(/^https?$/, 'http://127.0.0.1:3001')
+    .optional()
+    .describe('A separate sandbox. Without it, the role `all` starts its own.'),
+  RULES_FROM: path.optional().describe('A folder to take rule packs from. When set, nothing is downloaded.'),
+  RAILCLERK_PLUGINS: list.prefault('').describe('Packages or paths of outside rails, separated by commas.'),
+  OUTBOUND_ALLOW: list
+    .refine(
+      (ranges) => ranges.every((range) => isValidCIDR(range)),
+      'must be ranges like 10.0.0.0/8, separated by commas',
+    )
+    .prefault('')
+    .describe('Private ranges that the outbound guard lets through, as CIDRs separated by commas.'),
+  EGRESS_NAME: z
+    .string()
+    .regex(/^[\w.-]{1,64}$/, 'must be up to 64 letters, digits, dots or hyphens')
+    .prefault('shared')
+    .describe(
+      'Names the network address that this process calls from. Processes with one name share the caps that a rail counts by address.',
+    ),
+  CAP_PERCENT: whole(1, 100).prefault(90).describe("How much of each rail's cap to use."),
+  WORKER_LANES: whole(1, 500).prefault(24).describe('How many lanes one worker serves at once.'),
+  LEASE_SECONDS: whole(2, 45)
+    .prefault(30)
+    .describe('How long a silent worker keeps its claims before another takes them over.'),
+  LOG_LEVEL: z
+    .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
+    .prefault('info')
+    .describe('How much to log.'),
+});
+
+export type SettingValues = Readonly<z.output<typeof SETTINGS>>;
+
+/** A problem with how the gateway is set up. Its message is printed as it is, without a stack. */
+export class SetupError extends Error {}
+
+/** An empty variable counts as unset, as compose files and shells leave them. */
+export function readSettings(environment: NodeJS.ProcessEnv): SettingValues {
+  const given = Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]);
+  const parsed = SETTINGS.safeParse(Object.fromEntries(given));
+  if (parsed.success) return parsed.data;
+  const complaints = parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}.`);
+  throw new SetupError([...new Set(complaints)].join('\n'));
+}
+
+/** The checked settings, for injection. */
+export class Settings {
+  constructor(
+    readonly values: SettingValues,
+    readonly role: Role,
+  ) {}
+}
