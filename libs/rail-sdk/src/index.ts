@@ -13,3 +13,4 @@ export * from './contract/rail';
 export * from './contract/simulator';
 export * from './contract/transport';
 export * from './contract/values';
+export * from './simulation';

@@ -1,0 +1,9 @@
+import { serveSimulators, type Sandbox, type SandboxOptions } from '#rail-sdk';
+import { controlEndpoints } from './control';
+
+export type { Sandbox, SandboxOptions };
+
+/** The rails' simulators on one port, with their ledger, their faults and health checks. */
+export function startSandbox(options: SandboxOptions): Promise<Sandbox> {
+  return serveSimulators(options, controlEndpoints);
+}
