@@ -13,6 +13,8 @@ export interface XmlDocument {
   readonly source: string;
   /** The encoding that the bytes were read in, such as `utf-8` or `windows-1250`. */
   readonly encoding: string;
+  /** The bytes began with UTF-8's byte-order mark. */
+  readonly hasByteOrderMark: boolean;
   readonly declaration: { readonly version?: string; readonly encoding?: string };
   /** Where processing instructions stand in `source`, as [start, end) offsets. */
   readonly instructions: readonly (readonly [number, number])[];
@@ -81,7 +83,8 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   parser.write(source).close();
 
   if (!root) throw new XmlError('empty', 'The document has no root element.');
-  return { root, source, encoding, declaration, instructions };
+  const hasByteOrderMark = Buffer.from(input.slice(0, 3)).toString().startsWith('\uFEFF');
+  return { root, source, encoding, hasByteOrderMark, declaration, instructions };
 }
 
 function decode(bytes: Uint8Array): { source: string; encoding: string } {
@@ -94,6 +97,12 @@ function decode(bytes: Uint8Array): { source: string; encoding: string } {
       `The bytes are not valid ${encoding}. Save the file as UTF-8, or declare its real encoding.`,
     );
   }
+}
+
+/** Whether {@link toCleanUtf8} would give back the bytes that were parsed. */
+export function isCleanUtf8({ encoding, hasByteOrderMark, declaration, instructions }: XmlDocument): boolean {
+  const declared = declaration.encoding?.toLowerCase() ?? 'utf-8';
+  return encoding === 'utf-8' && declared === 'utf-8' && !hasByteOrderMark && instructions.length === 0;
 }
 
 /** The same document as UTF-8 without a byte-order mark or processing instructions. A clean one is unchanged. */

@@ -1,0 +1,99 @@
+import type { ZodType } from 'zod';
+import type { HttpReply, HttpRequest, JsonObject, RouteContext, Store } from '#rail-sdk';
+import type { Group } from '../caps';
+import { Halt, LostReply, parseJson, readError, temporary } from './errors';
+
+const BASE_URLS = { test: 'https://api-test.ksef.mf.gov.pl/v2', live: 'https://api.ksef.mf.gov.pl/v2' };
+const NOTICE_HEADERS = ['deprecation', 'sunset', 'x-system-warning'];
+const NOTICE_REPEAT_MS = 3_600_000;
+
+export interface Call {
+  readonly group: Group;
+  readonly method: 'GET' | 'POST';
+  readonly path: string;
+  readonly bearer?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly json?: JsonObject;
+  readonly xml?: string;
+  /** The call may file an invoice, so an answer that never comes is a {@link LostReply}. */
+  readonly files?: boolean;
+}
+
+/** One call to KSeF's API. Anything but a 2xx is thrown. */
+export async function call(context: RouteContext, request: Call): Promise<HttpReply> {
+  const { group, method, path, bearer, headers, json, xml, files } = request;
+  const base = context.mode === 'sandbox' ? `${context.sandboxUrl}/v2` : BASE_URLS[context.mode];
+  const reply = await context.http[files ? 'file' : 'ask']({
+    group,
+    subject: group === 'other' ? path : undefined,
+    method,
+    url: base + path,
+    headers: {
+      ...(bearer && { authorization: `Bearer ${bearer}` }),
+      ...(json && { 'content-type': 'application/json' }),
+      ...(xml && { 'content-type': 'application/xml' }),
+      ...headers,
+    },
+    body: json ? JSON.stringify(json) : xml,
+  });
+  if (reply.kind === 'unknown') throw new LostReply(reply);
+  if (reply.kind !== 'reply') throw new Halt(reply);
+  logNotices(context, group, reply);
+  if (reply.status >= 300) throw readError(reply);
+  return reply;
+}
+
+/** Fields that the shape does not name are ignored: KSeF adds them without notice. */
+export function readReply<Body>(reply: HttpReply, shape: ZodType<Body>, { files }: Call): Body {
+  const parsed = shape.safeParse(parseJson(reply.body));
+  if (parsed.success) return parsed.data;
+  const code = 'unreadable-reply';
+  const message = `KSeF answered HTTP ${reply.status} with a body that its contract does not describe.`;
+  throw files ? new LostReply({ kind: 'unknown', code, message }) : temporary(code, message);
+}
+
+export async function callFor<Body>(
+  context: RouteContext,
+  shape: ZodType<Body>,
+  request: Call,
+): Promise<Body> {
+  return readReply(await call(context, request), shape, request);
+}
+
+/** Follows a signed link into KSeF's file storage, which must never see the access token. */
+export async function callStorage(
+  context: RouteContext,
+  request: HttpRequest & { group: Group },
+): Promise<HttpReply> {
+  const reply = await context.http.ask(request);
+  if (reply.kind !== 'reply') throw new Halt(reply);
+  if (reply.status < 300) return reply;
+  throw temporary(`storage-${reply.status}`, `KSeF's file storage answered HTTP ${reply.status}.`);
+}
+
+/** Gives a stored value, or has exactly one worker make it while the others wait. */
+export async function obtainOnce<Value>(
+  store: Store,
+  lock: string,
+  find: () => Promise<Value | undefined>,
+  make: () => Promise<Value>,
+): Promise<Value> {
+  const found = await find();
+  if (found !== undefined) return found;
+  const result = await store.withLock(lock, async () => ({ value: (await find()) ?? (await make()) }));
+  if ('kind' in result) throw new Halt(result);
+  return result.value;
+}
+
+const lastLogged = new Map<string, number>();
+
+/** KSeF repeats a notice on every reply; the log gets it once an hour. */
+function logNotices(context: RouteContext, group: Group, { headers }: HttpReply): void {
+  const now = context.now().getTime();
+  for (const header of NOTICE_HEADERS.filter((name) => headers[name])) {
+    const key = `${context.mode} ${group} ${header}`;
+    if (now - (lastLogged.get(key) ?? 0) < NOTICE_REPEAT_MS) continue;
+    lastLogged.set(key, now);
+    context.warn('KSeF sent a notice', { group, header, notice: headers[header] });
+  }
+}

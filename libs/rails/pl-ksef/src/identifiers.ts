@@ -1,0 +1,30 @@
+const NIP_WEIGHTS = [6, 5, 7, 2, 3, 4, 5, 6, 7];
+
+/** The shape that KSeF's schemas demand of a tax number, whatever its check digit. */
+export function isNip(text: string): boolean {
+  return /^[1-9](?!00)\d{9}$/.test(text);
+}
+
+export function hasNipChecksum(nip: string): boolean {
+  const sum = NIP_WEIGHTS.reduce((total, weight, position) => total + weight * Number(nip[position]), 0);
+  return sum % 11 === Number(nip[9]);
+}
+
+/** Sellers are known by their VAT number: the NIP behind `PL`. */
+export const vatNumberOf = (nip: string): string => `PL${nip}`;
+export const nipOf = (vatNumber: string): string => vatNumber.replace(/^PL/, '');
+
+/** `NIP-YYYYMMDD-<12 hex>-<CRC>`. Numbers from KSeF 1 have a hyphen inside the hex, and are taken on trust. */
+export function isKsefNumber(text: string): boolean {
+  if (!/^\w{10}-\d{8}-[0-9A-F]{6}-?[0-9A-F]{6}-[0-9A-F]{2}$/.test(text)) return false;
+  return text.length === 36 || crc8(text.slice(0, 32)) === parseInt(text.slice(33), 16);
+}
+
+function crc8(text: string): number {
+  let crc = 0;
+  for (const byte of Buffer.from(text)) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = ((crc << 1) ^ (crc & 0x80 ? 0x07 : 0)) & 0xff;
+  }
+  return crc;
+}

@@ -1,0 +1,17 @@
+import { CONTRACT_VERSION, defineRail } from '#rail-sdk';
+import { caps } from './caps';
+import { clock } from './clock';
+import { format } from './fa3/format';
+import { credential } from './login/credential-spec';
+import { transport } from './sending/transport';
+
+export const ksef = defineRail({
+  contract: CONTRACT_VERSION,
+  route: 'PL-KSEF',
+  name: 'KSeF (Poland)',
+  format,
+  clock,
+  caps,
+  credential,
+  transport,
+});

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import type { Outcome } from '#rail-sdk';
+import { callAsSeller } from '../api/authorized';
+import { hashOf } from '../api/encryption';
+import { isKsefError } from '../api/errors';
+import type { KsefContext } from '../login/credential';
+import { hashOfParcel } from './outcomes';
+import { acceptedAs, confirmedHash, intact, upoByNumber } from './upo';
+import type { Entry } from './verdict';
+
+const original = z.object({
+  originalKsefNumber: z.string(),
+  originalSessionReferenceNumber: z.string().nullish(),
+});
+
+/**
+ * Status 440 says only that the seller has used this number. If the original has our hash, it is this very
+ * invoice, filed by an attempt whose answer was lost. Otherwise the number belongs to another invoice.
+ */
+export async function settleDuplicate({ parcel, listed }: Entry, context: KsefContext): Promise<Outcome> {
+  const named = original.safeParse(listed.status.extensions).data;
+  if (!named) return undecidable('does not name the original');
+  const { originalKsefNumber: ksefNumber, originalSessionReferenceNumber } = named;
+
+  const compare = (hash: string | undefined, upo?: Buffer): Outcome => {
+    if (hash === hashOfParcel(parcel)) return acceptedAs(ksefNumber, upo);
+    const message = `KSeF already holds a different invoice with this number, as ${ksefNumber}. Give this one a new number.`;
+    return { kind: 'rejected', code: '440', message };
+  };
+
+  // KSeF has been seen to name the duplicate's own session, so those of earlier attempts are tried too.
+  const earlier = parcel.earlierAttempts.flatMap(({ references }) => [
+    references.session,
+    references.offlineSession,
+  ]);
+  for (const session of new Set([originalSessionReferenceNumber, ...earlier])) {
+    const upo = session ? await upoByNumber(context, session, ksefNumber) : undefined;
+    const hash = upo && confirmedHash(upo, ksefNumber);
+    if (hash) return compare(hash, upo);
+  }
+
+  try {
+    const path = `/invoices/ksef/${ksefNumber}`;
+    return compare(
+      hashOf(intact(await callAsSeller(context, { group: 'invoiceDownload', method: 'GET', path }))),
+    );
+  } catch (error) {
+    if (isKsefError(error, '21165')) return { kind: 'pending' };
+    if (!isKsefError(error) || (error.status !== 403 && error.code !== '21164')) throw error;
+    return undecidable(`does not let this credential read the original, ${ksefNumber}`);
+  }
+}
+
+function undecidable(obstacle: string): Outcome {
+  const message = `KSeF calls the invoice a duplicate, but ${obstacle}. Compare the two in KSeF.`;
+  return { kind: 'unknown', code: '440', message, needsPerson: true };
+}

@@ -1,0 +1,48 @@
+import { type Accepted, type HttpReply, parseXml } from '#rail-sdk';
+import { callAsSeller } from '../api/authorized';
+import { hashOf } from '../api/encryption';
+import { Halt, temporary, unlessError } from '../api/errors';
+import { callStorage } from '../api/wire';
+import type { KsefContext } from '../login/credential';
+
+export function acceptedAs(ksefNumber: string, upo: Buffer | undefined): Accepted {
+  const receipt = upo && { bytes: upo, mediaType: 'application/xml' };
+  return { kind: 'accepted', railId: ksefNumber, proof: 'authority', receipt };
+}
+
+/** The link spends no cap. Undefined when it has expired, fails, or gives damaged bytes. */
+export async function upoByLink(context: KsefContext, url: string): Promise<Buffer | undefined> {
+  try {
+    return intact(await callStorage(context, { group: 'upoLink', method: 'GET', url }));
+  } catch (error) {
+    if (error instanceof Halt) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined when that session has no UPO for this number, or none yet. */
+export async function upoByNumber(
+  context: KsefContext,
+  session: string,
+  ksefNumber: string,
+): Promise<Buffer | undefined> {
+  const path = `/sessions/${session}/invoices/ksef/${ksefNumber}/upo`;
+  const asked = callAsSeller(context, { group: 'sessionMisc', method: 'GET', path });
+  const reply = await unlessError(asked, '21173', '21178', 'insufficient-resource-access');
+  return reply && intact(reply);
+}
+
+/** The hash of the invoice that a UPO confirms under this number. */
+export function confirmedHash(upo: Buffer, ksefNumber: string): string | undefined {
+  return parseXml(upo)
+    .root.all('Dokument')
+    .find((document) => document.valueAt('NumerKSeFDokumentu') === ksefNumber)
+    ?.valueAt('SkrotDokumentu');
+}
+
+/** A downloaded file's bytes, if they are the ones that KSeF stored. */
+export function intact({ headers, body }: HttpReply): Buffer {
+  const declared = headers['x-ms-meta-hash'];
+  if (body.length > 0 && (declared === undefined || declared === hashOf(body))) return body;
+  throw temporary('damaged-download', 'A file from KSeF does not match the hash that came with it.');
+}

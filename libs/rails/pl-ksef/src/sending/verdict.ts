@@ -1,0 +1,65 @@
+import type { Outcome, Parcel } from '#rail-sdk';
+import { temporary } from '../api/errors';
+import { forgetPublicKeys } from '../api/public-keys';
+import type { SessionInvoice } from '../api/replies';
+import { sessionStatus } from '../api/sessions';
+import type { KsefContext } from '../login/credential';
+import { settleDuplicate } from './duplicate';
+import { abandonSession } from './online-session';
+import { afterSessionFailure, causeOf, rebuildOnce } from './outcomes';
+import { acceptedAs, upoByLink, upoByNumber } from './upo';
+
+/** A parcel, and what a session says about it. */
+export interface Entry {
+  readonly parcel: Parcel;
+  readonly session: string;
+  readonly listed: SessionInvoice;
+}
+
+/** Turns an invoice's status into an outcome, fetching whatever that takes. */
+export async function verdictOn(entry: Entry, context: KsefContext): Promise<Outcome> {
+  const { parcel, session, listed } = entry;
+  const cause = causeOf('invoice', listed.status);
+  switch (listed.status.code) {
+    case 100:
+    case 150:
+      return { kind: 'pending' };
+    case 200:
+      return accept(entry, context);
+    case 405: {
+      await forgetPublicKeys(context);
+      await abandonSession(context, session);
+      const status = await sessionStatus(context, session);
+      const hasFailed = status && status.code >= 400;
+      return hasFailed
+        ? afterSessionFailure(parcel, status)
+        : { kind: 'resend', because: 'absent', ...cause };
+    }
+    case 410:
+    case 415:
+    case 430:
+    case 450:
+      return { kind: 'rejected', ...cause };
+    case 435:
+      await abandonSession(context, session);
+      return rebuildOnce(parcel, cause);
+    case 440:
+      return settleDuplicate(entry, context);
+    case 550:
+      return { kind: 'resend', because: 'absent', ...cause };
+    default:
+      if (listed.status.code < 200) return { kind: 'pending' };
+      // KSeF itself does not know what happened, and only its duplicate check can tell.
+      return { kind: 'resend', because: 'repeat_is_harmless', ...cause };
+  }
+}
+
+/** An invoice is `accepted` only together with its UPO; until that can be had, it is still pending. */
+async function accept({ session, listed }: Entry, context: KsefContext): Promise<Outcome> {
+  const { ksefNumber, upoDownloadUrl } = listed;
+  if (!ksefNumber) throw temporary('unreadable-reply', 'KSeF reported success without a KSeF number.');
+  const upo =
+    (upoDownloadUrl ? await upoByLink(context, upoDownloadUrl) : undefined) ??
+    (await upoByNumber(context, session, ksefNumber));
+  return upo ? acceptedAs(ksefNumber, upo) : { kind: 'pending' };
+}
