@@ -12,6 +12,7 @@ const LAYERS = [
   'database',
   'outbound',
   'quota',
+  'rail-host',
   'clients',
   'validation',
   'events',

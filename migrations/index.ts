@@ -1,8 +1,9 @@
 import type { Migration } from '#database';
 import { clients } from './01-clients';
+import { quota } from './02-quota';
 import { invoices } from './03-invoices';
 import { delivery } from './04-delivery';
 import { events } from './05-events';
 
 /** Listed by hand, because a glob does not survive packaging. */
-export const MIGRATIONS: Migration[] = [clients, invoices, delivery, events];
+export const MIGRATIONS: Migration[] = [clients, quota, invoices, delivery, events];

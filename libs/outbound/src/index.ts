@@ -1,0 +1,3 @@
+export * from './guard';
+export * from './outbound';
+export * from './outbound.module';

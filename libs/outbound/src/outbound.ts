@@ -1,0 +1,165 @@
+import { isIP, type LookupFunction } from 'node:net';
+import type { Readable } from 'node:stream';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Agent, buildConnector, request } from 'undici';
+import { SandboxAddress } from '#kernel';
+import { AddressRefused, OutboundGuard } from './guard';
+
+export interface OutboundRequest {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  readonly url: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string | Uint8Array | Readable;
+  readonly timeoutMs?: number;
+  readonly maxReplyBytes?: number;
+}
+
+export interface OutboundReply {
+  readonly kind: 'reply';
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  readonly body: Buffer;
+}
+
+export interface OutboundFailure {
+  /** `unsent`: no byte of the request left. `unanswered`: it may have arrived. */
+  readonly kind: 'unsent' | 'unanswered';
+  readonly code: string;
+  /** Names the host and never the path, which may hold a token. */
+  readonly message: string;
+}
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const DEFAULT_MAX_REPLY_BYTES = 16_000_000;
+
+/** Errors from before a connection existed, which therefore prove that nothing was sent. */
+const connectionErrors = new WeakSet<Error>();
+
+/** The one way out for HTTP. It follows no redirect, bounds time and size, and never throws for the network. */
+@Injectable()
+export class Outbound implements OnApplicationShutdown {
+  private readonly guarded: Agent;
+  private readonly sandboxed = agentWith(buildConnector({}));
+
+  constructor(
+    guard: OutboundGuard,
+    private readonly sandbox: SandboxAddress,
+  ) {
+    const lookup: LookupFunction = (hostname, _options, done) => {
+      guard.resolve(hostname).then(
+        (addresses) =>
+          done(
+            null,
+            addresses.map((address) => ({ address, family: isIP(address) })),
+          ),
+        (error: Error) => done(error, []),
+      );
+    };
+    const connect = buildConnector({ lookup, autoSelectFamily: true });
+    this.guarded = agentWith((options, done) => {
+      // Node skips the lookup for a literal address, so that is checked here.
+      if (!isIP(options.hostname)) return connect(options, done);
+      guard.resolve(options.hostname).then(
+        () => connect(options, done),
+        (error: Error) => done(error, null),
+      );
+    });
+  }
+
+  /** To any address that the guard permits. */
+  send(call: OutboundRequest): Promise<OutboundReply | OutboundFailure> {
+    return exchange(call, this.guarded);
+  }
+
+  /** To the sandbox and nowhere else. Its address alone bypasses the guard. */
+  async sendToSandbox(call: OutboundRequest): Promise<OutboundReply | OutboundFailure> {
+    const { url } = this.sandbox;
+    if (url && URL.parse(call.url)?.origin === new URL(url).origin) return exchange(call, this.sandboxed);
+    const message = url
+      ? 'A sandbox client can reach only the sandbox.'
+      : 'This process has no sandbox. Set SANDBOX_URL.';
+    return { kind: 'unsent', code: 'ADDRESS_REFUSED', message };
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.guarded.destroy(), this.sandboxed.destroy()]);
+  }
+}
+
+function agentWith(connector: buildConnector.connector): Agent {
+  return new Agent({
+    // Each call's own time limit covers these.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    connect: (options, done) =>
+      connector(options, (...result) => {
+        if (result[0]) connectionErrors.add(result[0]);
+        done(...result);
+      }),
+  });
+}
+
+async function exchange(call: OutboundRequest, dispatcher: Agent): Promise<OutboundReply | OutboundFailure> {
+  const {
+    method,
+    headers,
+    body,
+    timeoutMs = DEFAULT_TIMEOUT_MS,
+    maxReplyBytes = DEFAULT_MAX_REPLY_BYTES,
+  } = call;
+  const url = URL.parse(call.url);
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    return { kind: 'unsent', code: 'ADDRESS_INVALID', message: 'The address is not an http or https URL.' };
+  }
+
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), timeoutMs);
+  try {
+    const reply = await request(url, { method, headers, body, dispatcher, signal: timeout.signal });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of reply.body as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > maxReplyBytes) {
+        return {
+          kind: 'unanswered',
+          code: 'REPLY_TOO_LARGE',
+          message: `${url.host} answered with more than ${maxReplyBytes} bytes.`,
+        };
+      }
+      chunks.push(chunk);
+    }
+    const joined = Object.entries(reply.headers).map(([name, value]) => [name, value?.toString()] as const);
+    return {
+      kind: 'reply',
+      status: reply.statusCode,
+      headers: Object.fromEntries(joined),
+      body: Buffer.concat(chunks),
+    };
+  } catch (error) {
+    if (timeout.signal.aborted) {
+      return {
+        kind: 'unanswered',
+        code: 'TIMEOUT',
+        message: `${url.host} did not answer within ${timeoutMs / 1000} seconds.`,
+      };
+    }
+    return describeFailure(error as NodeJS.ErrnoException, url.host);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function describeFailure(error: NodeJS.ErrnoException, host: string): OutboundFailure {
+  const code = error.code ?? 'CONNECTION';
+  if (error instanceof AddressRefused) return { kind: 'unsent', code, message: error.message };
+  if (connectionErrors.has(error))
+    return { kind: 'unsent', code, message: `Could not connect to ${host} (${code}).` };
+  if (code === 'UND_ERR_INVALID_ARG')
+    return { kind: 'unsent', code, message: `A header for ${host} is not valid.` };
+  return {
+    kind: 'unanswered',
+    code,
+    message: `The connection to ${host} was lost before it answered (${code}).`,
+  };
+}
