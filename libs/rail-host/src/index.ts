@@ -1,0 +1,8 @@
+// What the gateway hands to a rail: metered calls, breakers, stores and limits.
+export * from './breakers';
+export * from './call-log';
+export * from './counters';
+export * from './operation';
+export * from './rail-host';
+export * from './rail-host.module';
+export * from './reported-limits';

@@ -1,0 +1,23 @@
+import { Global, Module, type OnModuleInit } from '@nestjs/common';
+import { Chores, MINUTE } from '#kernel';
+import { Breakers } from './breakers';
+import { CallLog } from './call-log';
+import { RailHost } from './rail-host';
+import { ReportedLimits } from './reported-limits';
+import { Stores } from './stores';
+
+@Global()
+@Module({
+  providers: [RailHost, Breakers, CallLog, ReportedLimits, Stores],
+  exports: [RailHost, Breakers, CallLog, ReportedLimits],
+})
+export class RailHostModule implements OnModuleInit {
+  constructor(
+    private readonly stores: Stores,
+    private readonly chores: Chores,
+  ) {}
+
+  onModuleInit(): void {
+    this.chores.add({ name: 'sweep-rail-stores', everyMs: 10 * MINUTE, run: () => this.stores.sweep() });
+  }
+}
