@@ -4,6 +4,7 @@ import { clock } from './clock';
 import { format } from './fa3/format';
 import { credential } from './login/credential-spec';
 import { transport } from './sending/transport';
+import { ksefSimulator } from './simulator';
 
 export const ksef = defineRail({
   contract: CONTRACT_VERSION,
@@ -14,4 +15,5 @@ export const ksef = defineRail({
   caps,
   credential,
   transport,
+  simulator: ksefSimulator,
 });
