@@ -4,17 +4,37 @@ export const clients = sqlMigration(
   1,
   'Clients',
   `
+  -- One row, written on first start. Opening its seal proves that MASTER_KEY is this database's.
+  CREATE TABLE installation (
+    singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
+    sealed_proof bytea NOT NULL,
+    created_at timestamptz NOT NULL
+  );
+
   CREATE TABLE clients (
     id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
     name text NOT NULL,
     mode text NOT NULL CHECK (mode IN ('sandbox', 'test', 'live')),
     budgets jsonb NOT NULL DEFAULT '{}',
     created_at timestamptz NOT NULL
   );
 
+  CREATE TABLE api_keys (
+    id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    client_id uuid NOT NULL REFERENCES clients,
+    sha256 bytea NOT NULL UNIQUE,
+    name text,
+    scopes text[] NOT NULL,
+    created_at timestamptz NOT NULL
+  );
+  CREATE INDEX api_keys_listing ON api_keys (client_id, position);
+
   -- Replacing a credential makes a new row, so a new id: that is what resumes a waiting lane.
   CREATE TABLE credentials (
     id uuid PRIMARY KEY,
+    position bigint GENERATED ALWAYS AS IDENTITY,
     client_id uuid NOT NULL REFERENCES clients,
     route text NOT NULL,
     seller text NOT NULL,

@@ -1,0 +1,10 @@
+// Who may call: clients, their keys, budgets and credentials, and the pieces that every controller uses.
+export * from './access/api-key';
+export * from './access/budgets';
+export * from './access/caller';
+export * from './access/gatekeeper';
+export * from './access/scope.decorator';
+export * from './clients.module';
+export * from './credentials/credentials';
+export * from './http/id-param';
+export * from './http/paging';
