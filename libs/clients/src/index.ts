@@ -8,3 +8,5 @@ export * from './clients.module';
 export * from './credentials/credentials';
 export * from './http/id-param';
 export * from './http/paging';
+export * from './clients/client.store';
+export * from './keys/key.store';

@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+
+export interface CommandEntry {
+  readonly summary: string;
+  /** Only the command that was asked for is loaded, so a light one never waits for the server's code. */
+  readonly load: () => Promise<{ define: (command: Command) => void }>;
+}
+
+export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  serve: { summary: 'Migrate the database and run the gateway', load: () => import('./serve.js') },
+  sandbox: { summary: "Run the rails' simulators alone", load: () => import('./sandbox.js') },
+};

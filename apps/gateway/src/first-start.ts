@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto';
+import { generateApiKey, insertClient, insertKey, SCOPES } from '#clients';
+import type { Database, Sql } from '#database';
+import { type SettingValues, SetupError, type Time, Vault } from '#kernel';
+import { apiKeyFile, masterKeyFile } from './key-files';
+
+/** A key generated on one machine would leave the database's other processes unable to read its secrets. */
+export function requireMasterKey({ DATABASE_URL, MASTER_KEY }: SettingValues): void {
+  if (DATABASE_URL && !MASTER_KEY) {
+    throw new SetupError(
+      'MASTER_KEY is required with DATABASE_URL. Make one with `openssl rand -base64 32`, and keep it safe.',
+    );
+  }
+}
+
+/** Sets up a new database, or proves that the master key is the one that an existing database was set up with. */
+export function unlock(database: Database, settings: SettingValues, time: Time): Promise<Vault> {
+  return database.transaction(async (sql) => {
+    // Replicas that start together take turns, and only the first finds no row.
+    await sql.rows(`SELECT pg_advisory_xact_lock(hashtextextended('railclerk first start', 0))`);
+    const installed = await sql.row<{ sealed_proof: Buffer }>('SELECT sealed_proof FROM installation');
+    return installed ? reopen(installed.sealed_proof, settings) : install(sql, settings, time.now());
+  });
+}
+
+/** Keys reach their files before the commit, so that a crash cannot leave a database that nobody can open. */
+async function install(sql: Sql, settings: SettingValues, now: Date): Promise<Vault> {
+  const vault = new Vault(
+    settings.MASTER_KEY ?? masterKeyFile(settings).readOrCreate(() => randomBytes(32).toString('base64')),
+  );
+  const apiKey = settings.RAILCLERK_API_KEY ?? apiKeyFile(settings).readOrCreate(generateApiKey);
+  await sql.rows('INSERT INTO installation (sealed_proof, created_at) VALUES ($1, $2)', [
+    vault.seal('railclerk'),
+    now,
+  ]);
+  const client = await insertClient(sql, { name: 'local', mode: 'sandbox' }, now);
+  await insertKey(sql, { clientId: client.id, apiKey, scopes: SCOPES, name: 'first' }, now);
+  return vault;
+}
+
+function reopen(proof: Buffer, settings: SettingValues): Vault {
+  const file = masterKeyFile(settings);
+  const masterKey = settings.MASTER_KEY ?? file.read();
+  if (!masterKey) {
+    throw new SetupError(
+      `This database needs the MASTER_KEY that it was set up with. Set it, or restore ${file.path}.`,
+    );
+  }
+  const vault = new Vault(masterKey);
+  try {
+    vault.open(proof);
+  } catch {
+    const source = settings.MASTER_KEY ? 'MASTER_KEY' : `The MASTER_KEY in ${file.path}`;
+    throw new SetupError(`${source} is not the key that this database was set up with.`);
+  }
+  return vault;
+}

@@ -1,0 +1,55 @@
+import { type ArgumentMetadata, type ValidationError, ValidationPipe } from '@nestjs/common';
+import { Problem } from '#kernel';
+
+const COMPLAINTS_SHOWN = 10;
+/** The DTO library takes time that grows with the square of an object's members. */
+const MEMBER_LIMIT = 200;
+
+/** Checks each body and query that a DTO class describes. A member that it does not know is a mistake. */
+export class RequestValidation extends ValidationPipe {
+  constructor() {
+    super({
+      transform: true,
+      whitelist: true,
+      forbidNonWhitelisted: true,
+      stopAtFirstError: true,
+      exceptionFactory: (errors) => invalid(complaintsOf(errors).slice(0, COMPLAINTS_SHOWN).join('; ')),
+    });
+  }
+
+  override transform(value: unknown, metadata: ArgumentMetadata): Promise<unknown> {
+    if (metadata.type === 'body' && value !== undefined && this.toValidate(metadata)) {
+      if (Buffer.isBuffer(value)) {
+        throw new Problem(
+          415,
+          'unsupported-media-type',
+          'Send this body with "Content-Type: application/json".',
+        );
+      }
+      if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+        throw invalid('The body must be a JSON object');
+      }
+      if (hasCrowdedObject(value)) throw invalid(`An object may have up to ${MEMBER_LIMIT} members`);
+    }
+    return super.transform(value, metadata);
+  }
+}
+
+function invalid(complaint: string): Problem {
+  return new Problem(400, 'invalid-request', `${complaint}.`);
+}
+
+function complaintsOf(errors: readonly ValidationError[], parent = ''): string[] {
+  return errors.flatMap(({ property, constraints = {}, children = [] }) => [
+    ...Object.entries(constraints).map(([rule, message]) =>
+      rule === 'whitelistValidation' ? `${parent}${property} is not known here` : parent + message,
+    ),
+    ...complaintsOf(children, `${parent}${property}.`),
+  ]);
+}
+
+function hasCrowdedObject(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  const members = Object.values(value);
+  return (!Array.isArray(value) && members.length > MEMBER_LIMIT) || members.some(hasCrowdedObject);
+}

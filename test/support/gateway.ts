@@ -1,0 +1,204 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Database } from '#database';
+import { Chores, readSettings, type Role, SECOND } from '#kernel';
+import type { Rail } from '#rail-sdk';
+import { loadRails } from '#rails';
+import { type Gateway, type GatewayOptions, startGateway } from '../../apps/gateway/src/gateway';
+import { AMPLE_BUDGETS, Api } from './api';
+import { createDatabase, hasPostgres, type TestDatabase } from './postgres';
+import { type Environment, startProcess } from './processes';
+import { hasReference, REFERENCE } from './reference';
+import { startTestSandbox, type TestSandbox } from './sandbox';
+import { TestTime } from './time';
+
+export interface TestGatewayOptions {
+  readonly role?: Role;
+  /** Where the frozen clock starts: now, by default. Sharing work with child processes needs `'real'`. */
+  readonly time?: Date | string | 'real';
+  /** Loaded beside the built-in rails, in place of any with the same route. */
+  readonly rails?: readonly Rail<any>[];
+  readonly modules?: GatewayOptions['modules'];
+  /** Settings, as they would be in the environment. */
+  readonly env?: Environment;
+  /** Use the embedded database even where PostgreSQL is at hand. */
+  readonly embedded?: boolean;
+}
+
+/** What the gateways and processes of one deployment share. */
+interface Deployment {
+  readonly env: Environment;
+  readonly time: TestTime | undefined;
+  readonly rails: readonly Rail[];
+  readonly sandbox: TestSandbox;
+  readonly postgres: TestDatabase | undefined;
+  readonly cleanups: (() => Promise<unknown>)[];
+}
+
+/** Nest has one logger for a whole process, so the gateways of a spec file share one log. */
+const logs: any[] = [];
+const logTo = { write: (line: string) => void logs.push(JSON.parse(line)) };
+
+/** A gateway in this process, with a database, a sandbox and a frozen clock of its own. */
+export async function startTestGateway(options: TestGatewayOptions = {}) {
+  const time = options.time === 'real' ? undefined : new TestTime(options.time);
+  const plugins = readSettings(options.env ?? {}).RAILCLERK_PLUGINS;
+  const rails = [
+    ...new Map([...loadRails(plugins), ...(options.rails ?? [])].map((rail) => [rail.route, rail])).values(),
+  ];
+  const dataDir = await mkdtemp(join(tmpdir(), 'railclerk-test-'));
+  const postgres = hasPostgres && !options.embedded ? await createDatabase() : undefined;
+  const sandbox = await startTestSandbox({ rails, now: time && (() => time.now()) });
+  const env = {
+    PORT: '0',
+    DATA_DIR: dataDir,
+    DATABASE_URL: postgres?.url,
+    MASTER_KEY: randomBytes(32).toString('base64'),
+    RAILCLERK_API_KEY: `test_${randomBytes(16).toString('hex')}`,
+    SANDBOX_URL: sandbox.url,
+    // Always set, so that no test downloads a rule pack.
+    RULES_FROM: hasReference ? REFERENCE : dataDir,
+    LOG_LEVEL: 'debug',
+    ...options.env,
+  };
+  const cleanups = [
+    () => rm(dataDir, { recursive: true, force: true }),
+    async () => postgres?.drop(),
+    sandbox.close,
+  ];
+  const gateway = new TestGateway({ env, time, rails, sandbox, postgres, cleanups }, options);
+  try {
+    await gateway.start();
+    await gateway.database.rows('UPDATE clients SET budgets = $1', [AMPLE_BUDGETS]);
+    return gateway;
+  } catch (error) {
+    await gateway.close();
+    throw error;
+  }
+}
+
+export class TestGateway {
+  /** Calls as the sandbox client `local`, with every scope and ample budgets. */
+  api!: Api;
+  /** Every line logged in this spec file, parsed. */
+  readonly logs = logs;
+  private running!: Gateway;
+
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly options: Pick<TestGatewayOptions, 'role' | 'modules' | 'env'>,
+  ) {}
+
+  get url() {
+    return this.running.url;
+  }
+
+  /** The settings, and the address that the command line needs to reach this gateway. */
+  get env(): Environment {
+    return { ...this.deployment.env, ...this.options.env, RAILCLERK_URL: this.running?.url };
+  }
+
+  get time() {
+    if (!this.deployment.time) throw new Error('This gateway runs on real time.');
+    return this.deployment.time;
+  }
+
+  get sandbox() {
+    return this.deployment.sandbox;
+  }
+
+  get postgres() {
+    return this.deployment.postgres!;
+  }
+
+  get database() {
+    return this.get(Database);
+  }
+
+  get<Provider>(provider: abstract new (...args: any[]) => Provider): Provider {
+    return this.running.app.get(provider);
+  }
+
+  createClient(client?: Parameters<Api['createClient']>[0]) {
+    return this.api.createClient(client);
+  }
+
+  /** Does all the work that is due now. */
+  async settle() {
+    await this.get(Chores).runNow();
+  }
+
+  /** Settles and moves the clock by turns, `step` ms at a time, and returns the first truthy answer. */
+  async runUntil<Result>(check: () => Result | Promise<Result>, { step = SECOND, limit = 120 * step } = {}) {
+    for (let passed = 0; passed <= limit; passed += step) {
+      if (passed > 0) this.time.advance(step);
+      await this.settle();
+      const result = await check();
+      if (result) return result as NonNullable<Result>;
+    }
+    const trouble = logs.filter(({ level }) => level === 'error' || level === 'warn').slice(-3);
+    throw new Error(
+      `Still false after ${limit} ms on the test clock: ${check}\n${JSON.stringify(trouble, null, 2)}`,
+    );
+  }
+
+  /** Runs until an invoice has the status, and returns the invoice. */
+  async runUntilStatus(
+    id: string,
+    status: string,
+    { api = this.api, ...pace }: { api?: Api; step?: number; limit?: number } = {},
+  ) {
+    let invoice: any;
+    await this.runUntil(
+      async () => (invoice = (await api.get(`/invoices/${id}`)).body).status === status,
+      pace,
+    ).catch((error) =>
+      Promise.reject(new Error(`Never ${status}: ${JSON.stringify(invoice)}\n${error.message}`)),
+    );
+    return invoice;
+  }
+
+  /** A second gateway in this process, on the same database, sandbox and clock. */
+  async another(options: TestGateway['options'] = {}) {
+    const gateway = new TestGateway(this.deployment, options);
+    await gateway.start();
+    return gateway;
+  }
+
+  /** A real `railclerk serve` on the same database and sandbox. It runs the build in dist, on real time. */
+  async spawn({ role = 'worker', env }: { role?: Role; env?: Environment } = {}) {
+    const child = await startProcess(['serve', '--role', role], { ...this.env, ...env });
+    this.deployment.cleanups.push(child.kill);
+    return { ...child, api: this.api.at(child.url) };
+  }
+
+  /** Starts again after `stop`, on another port. */
+  async start() {
+    const { time, rails, cleanups } = this.deployment;
+    const { role = 'all', modules } = this.options;
+    this.running = await startGateway({
+      settings: readSettings(this.env),
+      role,
+      time,
+      rails,
+      modules,
+      logTo,
+    });
+    cleanups.push(this.running.stop);
+    const local = await this.database.one<{ id: string }>('SELECT id FROM clients ORDER BY position LIMIT 1');
+    this.api = new Api(this.url, this.env.RAILCLERK_API_KEY, local.id);
+  }
+
+  /** Stops this gateway alone, and keeps its data. */
+  stop() {
+    return this.running.stop();
+  }
+
+  /** Ends the whole deployment: every gateway and process, the sandbox and the database. */
+  async close() {
+    await this.sandbox.clearFaults().catch(() => undefined);
+    for (const cleanup of this.deployment.cleanups.splice(0).reverse()) await cleanup();
+  }
+}

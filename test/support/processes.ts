@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+
+export const MAIN = join(__dirname, '../../dist/apps/gateway/src/main.js');
+
+export type Environment = Record<string, string | undefined>;
+
+/** The built command line as a child process. It inherits none of this shell's settings. */
+export function spawnRailclerk(args: string[], env: Environment = {}, cwd?: string) {
+  const child = spawn(process.execPath, [MAIN, ...args], { cwd, env: { PATH: process.env.PATH, ...env } });
+  const output = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  const exited = once(child, 'close').then(([code, signal]) => ({ code, signal, ...output }));
+  return { child, output, exited };
+}
+
+/** Runs a command to its end. */
+export function runRailclerk(
+  args: string[],
+  env?: Environment,
+  { cwd, input }: { cwd?: string; input?: string } = {},
+) {
+  const { child, exited } = spawnRailclerk(args, env, cwd);
+  child.stdin.end(input);
+  return exited;
+}
+
+/** Starts `serve` or `sandbox`, on a free port unless told otherwise, and waits until it listens. */
+export async function startProcess(args: string[], env: Environment, cwd?: string) {
+  const { child, output, exited } = spawnRailclerk(args, { PORT: '0', ...env }, cwd);
+  const url = await new Promise<string>((resolve, reject) => {
+    const watch = () => {
+      const address = /listening on (\S+)\n/.exec(output.stderr)?.[1];
+      if (!address) return;
+      child.stderr.off('data', watch);
+      resolve(address);
+    };
+    child.stderr.on('data', watch);
+    void exited.then(({ stderr }) => reject(new Error(`railclerk ${args.join(' ')} ended: ${stderr}`)));
+  });
+  const end = (signal: NodeJS.Signals) => {
+    child.kill(signal);
+    return exited;
+  };
+  return { url, child, output, exited, stop: () => end('SIGTERM'), kill: () => end('SIGKILL') };
+}
+
+export type RailclerkProcess = Awaited<ReturnType<typeof startProcess>>;
+
+/** Waits in real time for what another process does, and returns the first truthy answer. */
+export async function eventually<Result>(check: () => Result | Promise<Result>, limitMs = 60_000) {
+  for (const end = Date.now() + limitMs; Date.now() < end; await setTimeout(50)) {
+    const result = await check();
+    if (result) return result as NonNullable<Result>;
+  }
+  throw new Error(`Still false after ${limitMs} ms: ${check}`);
+}
