@@ -93,5 +93,5 @@ module.exports = ts.config(
   importsOf(['libs/rails/*/src/**'], [...PURE, 'rail-sdk'], NO_FRAMEWORK),
   // XRechnung is a format, not a network: it travels on Peppol's transport.
   importsOf(['libs/rails/de-xrechnung/**'], [...PURE, 'rail-sdk', 'rails/peppol'], NO_FRAMEWORK),
-  importsOf(['apps/gateway/**', 'apps/sandbox/**'], [...LAYERS, 'rails']),
+  importsOf(['apps/gateway/**', 'apps/sandbox/**'], [...LAYERS, 'rails', 'settings']),
 );

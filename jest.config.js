@@ -6,11 +6,13 @@ const libs = readdirSync(`${__dirname}/libs`).join('|');
 module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
   testMatch: ['**/*.spec.ts'],
+  globalSetup: '<rootDir>/test/support/postgres-setup.js',
   testTimeout: 120_000,
   maxWorkers: 2,
   workerIdleMemoryLimit: '1500MB',
   moduleNameMapper: {
     '^#test/(.*)$': '<rootDir>/test/support/$1.ts',
+    '^#settings$': '<rootDir>/libs/kernel/src/settings.ts',
     [`^#((?:${libs})(?:/[\\w-]+)?)$`]: '<rootDir>/libs/$1/src/index.ts',
   },
   transform: {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest, FastifyServerOptions } from 'fastify';
 import type { Logger } from 'pino';
 import { Gatekeeper } from '#clients';
 import { MINUTE, Problem, type Role, SECOND } from '#kernel';
@@ -14,9 +14,9 @@ const PROBES = /^\/(health\/|metrics$)/;
 const DRAIN_LIMIT_MS = 10 * SECOND;
 
 export function createAdapter(logger: Logger): FastifyAdapter {
-  return new FastifyAdapter({
-    // Fastify's own lines say nothing that `logRequest` does not, and some quote the URL.
-    loggerInstance: logger.child({}, { level: 'silent' }),
+  const options: FastifyServerOptions = {
+    // Only requests get a logger: Fastify's account of its own start is left out.
+    logger: false,
     childLoggerFactory: (_, bindings) => logger.child(bindings),
     disableRequestLogging: true,
     requestIdLogLabel: 'request_id',
@@ -27,7 +27,8 @@ export function createAdapter(logger: Logger): FastifyAdapter {
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1000 },
     frameworkErrors: (_, request, reply) =>
       sendProblem(new Problem(400, 'invalid-request', 'The URL is malformed or too long.'), request, reply),
-  });
+  };
+  return new FastifyAdapter(options);
 }
 
 export function configureHttp(app: NestFastifyApplication, role: Role): void {
