@@ -14,6 +14,7 @@ const LAYERS = [
   'quota',
   'rail-host',
   'clients',
+  'validation/engine',
   'validation',
   'events',
   'delivery',

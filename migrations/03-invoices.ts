@@ -42,6 +42,8 @@ export const invoices = sqlMigration(
     submitted_sha256 bytea NOT NULL,
     -- False once a rejection or a cancellation has freed the number.
     holds_number boolean NOT NULL DEFAULT true,
+    -- The invoice that took over the number that this one freed.
+    replaced_by uuid,
     sha256 text,
     size integer,
     carriage text NOT NULL DEFAULT 'any',
@@ -78,6 +80,8 @@ export const invoices = sqlMigration(
   CREATE INDEX invoices_freed ON invoices (lane_id, identity) WHERE NOT holds_number;
   CREATE INDEX invoices_listing ON invoices (client_id, position);
   CREATE INDEX invoices_by_number ON invoices (client_id, number);
+  CREATE INDEX invoices_by_seller ON invoices (client_id, seller, position);
+  CREATE INDEX invoices_by_issue_date ON invoices (client_id, issue_date);
   CREATE INDEX invoices_not_accepted ON invoices (client_id, status, position) WHERE status <> 'accepted';
 
   -- Apart from the invoices, so that the dispatcher's updates never copy document bytes.
@@ -90,5 +94,25 @@ export const invoices = sqlMigration(
     bytes bytea NOT NULL,
     PRIMARY KEY (invoice_id, name)
   );
+
+  -- The words of an invoice's number and parties. Apart, so that a change of status never touches this index.
+  CREATE TABLE invoice_words (
+    client_id uuid NOT NULL,
+    position bigint NOT NULL,
+    words tsvector NOT NULL,
+    PRIMARY KEY (client_id, position)
+  );
+  CREATE INDEX invoice_words_search ON invoice_words USING gin (words);
+
+  CREATE TABLE idempotency_keys (
+    client_id uuid NOT NULL,
+    key text NOT NULL,
+    request_sha256 bytea NOT NULL,
+    -- Null only inside the transaction that writes it. As json, which keeps the order of members.
+    answer json,
+    created_at timestamptz NOT NULL,
+    PRIMARY KEY (client_id, key)
+  );
+  CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);
   `,
 );

@@ -1,11 +1,15 @@
+import { join } from 'node:path';
 import type { ModuleMetadata } from '@nestjs/common';
 import { ClientsModule } from '#clients';
 import type { Schema } from '#database';
+import { IntakeModule } from '#intake';
 import { OutboundModule } from '#outbound';
 import { QuotaModule } from '#quota';
 import { RailHostModule } from '#rail-host';
+import { ValidationModule } from '#validation';
 import { MIGRATIONS } from '../../../migrations';
 import { HealthModule } from './health/health.module';
+import { PACKAGE_ROOT } from './package';
 
 /** What the gateway is made of, in the order in which the parts start. They stop in reverse. */
 export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
@@ -13,6 +17,8 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   QuotaModule,
   RailHostModule,
   ClientsModule,
+  ValidationModule.of(join(PACKAGE_ROOT, 'dist/apps/gateway/src/validation-worker.js')),
+  IntakeModule,
   // The gateway's own endpoints.
   HealthModule,
 ];

@@ -1,0 +1,5 @@
+// Takes invoices in, stores them, and shows them to their client.
+export * from './intake.module';
+export * from './reading/invoice.dto';
+export * from './reading/invoices';
+export * from './storing/invoice-store';

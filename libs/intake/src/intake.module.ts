@@ -1,0 +1,15 @@
+import { Global, Module } from '@nestjs/common';
+import { Invoices } from './reading/invoices';
+import { InvoicesController } from './reading/invoices.controller';
+import { InvoiceStore } from './storing/invoice-store';
+import { Idempotency } from './submitting/idempotency';
+import { Intake } from './submitting/intake';
+import { SubmitController } from './submitting/submit.controller';
+
+@Global()
+@Module({
+  controllers: [SubmitController, InvoicesController],
+  providers: [Idempotency, Intake, Invoices, InvoiceStore],
+  exports: [Invoices, InvoiceStore],
+})
+export class IntakeModule {}

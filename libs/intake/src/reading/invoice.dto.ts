@@ -1,0 +1,125 @@
+import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import type { Deadline } from '#clock';
+import { INVOICE_TYPES, type InvoiceType } from '#invoice';
+import { type JsonObject, type Mode, MODES } from '#rail-sdk';
+import { type Verdict, VERDICTS } from '#validation';
+
+export const STATUSES = [
+  'queued',
+  'sending',
+  'reconciling',
+  'submitted',
+  'accepted',
+  'rejected',
+  'dead_letter',
+  'cancelled',
+] as const;
+
+const Field = (description: string, options: ApiPropertyOptions = {}): PropertyDecorator =>
+  ApiProperty({ description, ...options });
+const Optional = (description: string, options: object = {}): PropertyDecorator =>
+  Field(description, { type: String, nullable: true, ...options });
+
+export class PackDto {
+  @ApiProperty() readonly name!: string;
+  @ApiProperty() readonly version!: string;
+}
+
+class SkippedDayDto {
+  @ApiProperty({ format: 'date' }) readonly day!: string;
+  @Field("`Saturday`, `Sunday` or the holiday's name.") readonly reason!: string;
+}
+
+export class DeadlineDto {
+  @Field("The rule's stable id.") readonly rule!: string;
+  @Field('The rule in one sentence.') readonly description!: string;
+  @Field('The law that says so.') readonly source!: string;
+  @Field("The authority's IANA time zone.") readonly time_zone!: string;
+  @Field('The local start of the issue date.', { format: 'date-time' }) readonly starts_at!: string;
+  @Field('The last local day on which the invoice is in time.', { format: 'date' })
+  readonly last_day!: string;
+  @Field('Days that did not count.', { type: [SkippedDayDto] }) readonly skipped!: readonly SkippedDayDto[];
+}
+
+export class InvoiceDto {
+  @ApiProperty({ format: 'uuid' }) readonly id!: string;
+  @Field('`invoice`, or the kind of a message about one, such as `payment`.') readonly kind!: string;
+  @ApiProperty() readonly route!: string;
+  @ApiProperty({ enum: MODES }) readonly mode!: Mode;
+  @ApiProperty({ enum: STATUSES }) readonly status!: (typeof STATUSES)[number];
+  @ApiProperty({ enum: INVOICE_TYPES }) readonly type!: InvoiceType;
+  @ApiProperty() readonly number!: string;
+  @ApiProperty({ format: 'date' }) readonly issue_date!: string;
+  @Optional('When the goods or services were supplied.', { format: 'date' }) readonly supply_date!:
+    string | null;
+  @Field("The seller's VAT number or other id.") readonly seller!: string;
+  @Optional("The seller's name.") readonly seller_name!: string | null;
+  @Optional("The buyer's VAT number or other id.") readonly buyer!: string | null;
+  @Optional("The buyer's name.") readonly buyer_name!: string | null;
+  @ApiProperty() readonly currency!: string;
+  @Field('Including VAT, as a decimal string.') readonly total!: string;
+  @Optional('Hex SHA-256 of the bytes sent.') readonly sha256!: string | null;
+  @ApiProperty({ enum: VERDICTS }) readonly verdict!: Verdict;
+  @Field('The rule packs that judged it.', { type: [PackDto] }) readonly packs!: readonly PackDto[];
+  @Optional('The last millisecond of the local day on which it is due.', { format: 'date-time' })
+  readonly deadline_at!: string | null;
+  @Optional('How `deadline_at` was counted.', { type: DeadlineDto }) readonly deadline!: DeadlineDto | null;
+  @Field('Its place on the retry ladder.', { type: 'integer' }) readonly failures!: number;
+  @Optional('When it is next sent or asked about.', { format: 'date-time' }) readonly next_attempt_at!:
+    string | null;
+  @Optional('What last went wrong.', { type: Object }) readonly error!: JsonObject | null;
+  @Optional("The rail's own number for it.") readonly rail_id!: string | null;
+  @Optional('Who vouches for the delivery: `authority`, `platform`, `access_point` or `mail_server`.')
+  readonly proof!: string | null;
+  @Optional('What the buyer has said about it.') readonly buyer_status!: string | null;
+  @Optional('Why it needs a person.') readonly care_reason!: string | null;
+  @Optional('The invoice that took over its number.', { format: 'uuid' }) readonly replaced_by!:
+    string | null;
+  @ApiProperty({ format: 'date-time' }) readonly created_at!: string;
+  @ApiProperty({ format: 'date-time' }) readonly updated_at!: string;
+}
+
+/** Selects an {@link InvoiceRow} from a table called `invoices`. */
+export const INVOICE_COLUMNS = `
+  id position kind route mode status type number issue_date supply_date seller seller_name buyer buyer_name
+  currency total sha256 verdict packs deadline_at deadline failures next_attempt_at error rail_id proof
+  buyer_status care_reason replaced_by created_at updated_at`
+  .trim()
+  .split(/\s+/)
+  .map((column) => `invoices.${column}`)
+  .join(', ');
+
+export interface InvoiceRow extends Omit<
+  InvoiceDto,
+  'deadline_at' | 'next_attempt_at' | 'created_at' | 'updated_at'
+> {
+  readonly position: string;
+  readonly deadline_at: Date | null;
+  readonly next_attempt_at: Date | null;
+  readonly created_at: Date;
+  readonly updated_at: Date;
+}
+
+/** Takes a row of exactly {@link INVOICE_COLUMNS}: any other column would be shown too. */
+export function toInvoiceDto({ position, ...row }: InvoiceRow): InvoiceDto {
+  return {
+    ...row,
+    deadline_at: row.deadline_at?.toISOString() ?? null,
+    next_attempt_at: row.next_attempt_at?.toISOString() ?? null,
+    created_at: row.created_at.toISOString(),
+    updated_at: row.updated_at.toISOString(),
+  };
+}
+
+export function toDeadlineDto(deadline: Deadline): DeadlineDto {
+  const { rule, description, source, timeZone, startsAt, lastDay, skipped } = deadline;
+  return {
+    rule,
+    description,
+    source,
+    time_zone: timeZone,
+    starts_at: startsAt.toISOString(),
+    last_day: lastDay,
+    skipped,
+  };
+}

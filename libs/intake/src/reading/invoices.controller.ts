@@ -1,0 +1,103 @@
+import { Controller, Get, Query, Res } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { ApiPage, type Caller, CurrentCaller, IdParam, type Page, PageQuery, Scope } from '#clients';
+import { Problem } from '#kernel';
+import { InvoiceEventDto } from './invoice-event.dto';
+import { InvoiceFilter } from './invoice-filter';
+import { InvoiceDto } from './invoice.dto';
+import { type InvoiceFile, Invoices } from './invoices';
+
+const ApiFile = (): MethodDecorator =>
+  ApiOkResponse({
+    content: { '*/*': { schema: { type: 'string', format: 'binary' } } },
+    headers: {
+      'Railclerk-Mode': { description: 'Only `live` has legal effect.', schema: { type: 'string' } },
+    },
+  });
+
+@ApiTags('Invoices')
+@Controller('invoices')
+export class InvoicesController {
+  constructor(private readonly invoices: Invoices) {}
+
+  @Get()
+  @Scope('read')
+  @ApiOperation({ summary: 'List invoices, newest first' })
+  @ApiPage(InvoiceDto)
+  listInvoices(
+    @CurrentCaller() { clientId }: Caller,
+    @Query() filter: InvoiceFilter,
+  ): Promise<Page<InvoiceDto>> {
+    return this.invoices.list(clientId, filter);
+  }
+
+  @Get(':id')
+  @Scope('read')
+  @ApiOperation({ summary: 'Read an invoice' })
+  @ApiOkResponse({ type: InvoiceDto })
+  getInvoice(@CurrentCaller() { clientId }: Caller, @IdParam('invoice') id: string): Promise<InvoiceDto> {
+    return this.invoices.get(clientId, id);
+  }
+
+  @Get(':id/xml')
+  @Scope('read')
+  @ApiOperation({ summary: 'The exact bytes that go to the rail' })
+  @ApiFile()
+  async getInvoiceXml(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('invoice') id: string,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    await send(reply, 'XML', await this.invoices.file(clientId, id, 'sent'));
+  }
+
+  @Get(':id/original')
+  @Scope('read')
+  @ApiOperation({ summary: 'The invoice as it was submitted' })
+  @ApiFile()
+  async getInvoiceOriginal(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('invoice') id: string,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    await send(reply, 'original', await this.invoices.file(clientId, id, 'original', 'sent'));
+  }
+
+  @Get(':id/receipt')
+  @Scope('read')
+  @ApiOperation({ summary: "The rail's proof of delivery" })
+  @ApiFile()
+  async getInvoiceReceipt(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('invoice') id: string,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    await send(reply, 'receipt', await this.invoices.file(clientId, id, 'receipt'));
+  }
+
+  @Get(':id/events')
+  @Scope('read')
+  @ApiOperation({ summary: 'What has happened to an invoice, oldest first' })
+  @ApiPage(InvoiceEventDto)
+  listInvoiceEvents(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('invoice') id: string,
+    @Query() page: PageQuery,
+  ): Promise<Page<InvoiceEventDto>> {
+    return this.invoices.events(clientId, id, page);
+  }
+}
+
+async function send(reply: FastifyReply, what: string, file: InvoiceFile | undefined): Promise<void> {
+  if (!file) throw new Problem(404, 'not-found', `The invoice has no ${what} yet.`);
+  // The bytes are someone else's: a browser must never run them as a page of this site.
+  const inert = {
+    'Content-Security-Policy': "sandbox; default-src 'none'",
+    'X-Content-Type-Options': 'nosniff',
+  };
+  await reply
+    .type(file.mediaType)
+    .headers({ 'Railclerk-Mode': file.mode, ...inert })
+    .send(file.bytes);
+}

@@ -1,0 +1,100 @@
+import { Injectable } from '@nestjs/common';
+import { type Page, pageOf, type PageQuery, readPosition } from '#clients';
+import { Database } from '#database';
+import { Problem, Rails } from '#kernel';
+import type { Mode } from '#rail-sdk';
+import { wordsOf } from '../storing/words';
+import type { InvoiceEventDto } from './invoice-event.dto';
+import type { InvoiceFilter } from './invoice-filter';
+import { INVOICE_COLUMNS, type InvoiceDto, type InvoiceRow, toInvoiceDto } from './invoice.dto';
+
+export interface InvoiceFile {
+  readonly mode: Mode;
+  readonly mediaType: string;
+  readonly bytes: Buffer;
+}
+
+/** Reads one client's invoices. Another client's id is not found. */
+@Injectable()
+export class Invoices {
+  constructor(
+    private readonly database: Database,
+    private readonly rails: Rails,
+  ) {}
+
+  async get(clientId: string, id: string): Promise<InvoiceDto> {
+    const row = await this.database.row<InvoiceRow>(
+      `SELECT ${INVOICE_COLUMNS} FROM invoices WHERE id = $2 AND client_id = $1`,
+      [clientId, id],
+    );
+    if (!row) throw Problem.notFound('invoice');
+    return toInvoiceDto(row);
+  }
+
+  /** Newest first. */
+  async list(clientId: string, filter: InvoiceFilter): Promise<Page<InvoiceDto>> {
+    const conditions = Object.entries({
+      'client_id = ?': clientId,
+      'kind = ?': filter.kind ?? 'invoice',
+      'position < ?': readPosition(filter) ?? undefined,
+      'status = ANY(?)': filter.status,
+      'type = ANY(?)': filter.type,
+      'route = ?': filter.route && this.rails.get(filter.route).route,
+      'seller = ANY(?)': filter.seller && this.spellingsOf(filter.seller),
+      'number = ?': filter.number,
+      'issue_date >= ?': filter.issued_from,
+      'issue_date <= ?': filter.issued_to,
+      'created_at >= ?': filter.created_from && new Date(filter.created_from),
+      'created_at < ?': filter.created_before && new Date(filter.created_before),
+      'words @@ ?::tsquery': filter.q && toSearch(filter.q),
+    }).filter(([, value]) => value !== undefined);
+
+    const rows = await this.database.rows<InvoiceRow>(
+      `SELECT ${INVOICE_COLUMNS} FROM invoices ${filter.q ? 'JOIN invoice_words USING (client_id, position)' : ''}
+       WHERE ${conditions.map(([condition], index) => condition.replace('?', () => `$${index + 2}`)).join(' AND ')}
+       ORDER BY position DESC LIMIT $1`,
+      [filter.limit + 1, ...conditions.map(([, value]) => value)],
+    );
+    return pageOf(rows, filter, ({ position }) => position, toInvoiceDto);
+  }
+
+  /** The first of the named documents that the invoice has. */
+  async file(clientId: string, id: string, ...names: string[]): Promise<InvoiceFile | undefined> {
+    const { mode } = await this.get(clientId, id);
+    const file = await this.database.row<Omit<InvoiceFile, 'mode'>>(
+      `SELECT media_type AS "mediaType", bytes FROM documents WHERE invoice_id = $1 AND name = ANY($2)
+       ORDER BY array_position($2, name) LIMIT 1`,
+      [id, names],
+    );
+    return file && { ...file, mode };
+  }
+
+  /** Oldest first. */
+  async events(clientId: string, id: string, page: PageQuery): Promise<Page<InvoiceEventDto>> {
+    await this.get(clientId, id);
+    const rows = await this.database.rows<Omit<InvoiceEventDto, 'created_at'> & { created_at: Date }>(
+      `SELECT id, type, mode, invoice_id, data, created_at FROM events
+       WHERE invoice_id = $1 AND id > $2 ORDER BY id LIMIT $3`,
+      [id, readPosition(page) ?? 0, page.limit + 1],
+    );
+    return pageOf(
+      rows,
+      page,
+      (row) => row.id,
+      (row) => ({ ...row, created_at: row.created_at.toISOString() }),
+    );
+  }
+
+  /** A seller as typed, and as each rail would store it. */
+  private spellingsOf(seller: string): string[] {
+    return [
+      ...new Set([seller, ...this.rails.all.flatMap(({ credential }) => credential.sellerId(seller) ?? [])]),
+    ];
+  }
+}
+
+/** Every word must be there. Words hold only letters and digits, so quoting them is safe. */
+function toSearch(text: string): string {
+  const words = wordsOf(text).map((word) => `'${word}'`);
+  return words.length > 0 ? `${words.join(' & ')}:*` : '';
+}

@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import type { Sql } from '#database';
+import { Problem, Rails, Time } from '#kernel';
+import { type Examination, type Refusal, type Report, type Submission, ValidatorPool } from '#validation';
+import { type InvoiceDto, toInvoiceDto } from '../reading/invoice.dto';
+import { type Entry, InvoiceStore, type Owner, type Stored } from '../storing/invoice-store';
+import type { Answer } from './idempotency';
+
+export interface Item {
+  readonly submission: Submission;
+  readonly anew: boolean;
+}
+
+export type Result = Answer<InvoiceDto> | Problem;
+
+/** Takes invoices in: examines them, then stores those that pass. Each succeeds or fails alone. */
+@Injectable()
+export class Intake {
+  constructor(
+    private readonly pool: ValidatorPool,
+    private readonly invoices: InvoiceStore,
+    private readonly rails: Rails,
+    private readonly time: Time,
+  ) {}
+
+  async validate({ mode }: Owner, submission: Submission): Promise<Report> {
+    const examination = await this.pool.examine(submission, { mode, now: this.time.now() });
+    if ('refusal' in examination) throw toProblem(examination.refusal);
+    return examination.report;
+  }
+
+  /** An item that is already a problem keeps its place. */
+  async examine(owner: Owner, items: readonly (Item | Problem)[]): Promise<(Entry | Problem)[]> {
+    return mapSound(items, async (sound) => {
+      const submissions = sound.map(({ submission }) => submission);
+      const examinations = await this.pool.examineAll(submissions, {
+        mode: owner.mode,
+        now: this.time.now(),
+      });
+      return examinations.map((examination, index) => this.admit(examination, sound[index]?.anew));
+    });
+  }
+
+  store(owner: Owner, entries: readonly (Entry | Problem)[], sql: Sql): Promise<Result[]> {
+    return mapSound(entries, async (sound) => (await this.invoices.store(owner, sound, sql)).map(toResult));
+  }
+
+  private admit(examination: Examination, anew: boolean | undefined): Entry | Problem {
+    if ('refusal' in examination) return toProblem(examination.refusal);
+    const { report, document } = examination;
+    if (!document) return invalidInvoice(report);
+    const { transport } = this.rails.get(document.route);
+    if (!transport) {
+      const detail = `${document.route} validates and converts, but cannot deliver. Use POST /validate.`;
+      return new Problem(422, 'no-transport', detail);
+    }
+    if (document.carriage === 'batch' && !transport.batches) {
+      const detail = `This invoice can travel only in a batch, as one with an attachment must, and ${document.route} sends none.`;
+      return new Problem(422, 'no-transport', detail);
+    }
+    return { report, document, anew };
+  }
+}
+
+/** Maps all the values that are not problems in one call, and puts the outcomes back in their places. */
+async function mapSound<From, To>(
+  values: readonly (From | Problem)[],
+  map: (sound: From[]) => Promise<To[]>,
+): Promise<(To | Problem)[]> {
+  const mapped = await map(values.filter((value): value is From => !(value instanceof Problem)));
+  let next = 0;
+  return values.map((value) => (value instanceof Problem ? value : (mapped[next++] as To)));
+}
+
+function toProblem({ status, slug, detail, members }: Refusal): Problem {
+  return new Problem(status, slug, detail, { members });
+}
+
+function invalidInvoice({ route, findings, packs }: Report): Problem {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const more = errors.length > 1 ? ` (and ${errors.length - 1} more in findings)` : '';
+  return new Problem(422, 'invalid-invoice', `${errors[0]?.message}${more}`, {
+    members: { route, findings, packs },
+  });
+}
+
+function toResult({ outcome, invoice }: Stored): Result {
+  if (outcome !== 'conflict') return { status: outcome === 'new' ? 202 : 200, body: toInvoiceDto(invoice) };
+  const detail = `${invoice.seller} already has a different invoice numbered ${invoice.number}, which is ${invoice.status}. Use a new number, or issue a correction.`;
+  return new Problem(409, 'duplicate-invoice', detail, { members: { invoice_id: invoice.id } });
+}

@@ -1,0 +1,63 @@
+import type { Deadline } from '#clock';
+import type { Finding, InvoiceSummary } from '#invoice';
+import type { Carriage, JsonObject, Mode } from '#rail-sdk';
+
+// Plain data throughout, because it crosses to and from worker threads.
+
+export interface Submission {
+  /** As the caller typed it. Left out, the gateway chooses. */
+  readonly route?: string;
+  readonly options?: Readonly<Record<string, string>>;
+  readonly xml: Uint8Array | string;
+}
+
+export interface Circumstances {
+  readonly mode: Mode;
+  readonly now: Date;
+}
+
+export const VERDICTS = ['valid', 'invalid', 'unverified'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface PackVersion {
+  readonly name: string;
+  readonly version: string;
+}
+
+export interface Report {
+  /** Null when none was given and the input is too broken to be routed. */
+  readonly route: string | null;
+  readonly verdict: Verdict;
+  readonly findings: readonly Finding[];
+  readonly packs: readonly PackVersion[];
+  readonly deadline?: Deadline;
+}
+
+/** A document that passed, ready to be stored. */
+export interface SoundDocument {
+  readonly route: string;
+  readonly summary: InvoiceSummary;
+  readonly identity: string;
+  readonly details: JsonObject;
+  readonly carriage: Carriage;
+  readonly bytes: Uint8Array;
+  /** Hex SHA-256 of `bytes`. */
+  readonly sha256: string;
+  /** Hex SHA-256 of what was submitted, the same however the file was saved. */
+  readonly contentSha256: string;
+  /** What was submitted, where that is not what is sent. */
+  readonly original?: { readonly bytes: Uint8Array; readonly mediaType: string };
+}
+
+/** A submission that could not be judged at all, as the arguments of a `Problem`. */
+export interface Refusal {
+  readonly status: number;
+  readonly slug: string;
+  readonly detail: string;
+  readonly members?: Readonly<Record<string, unknown>>;
+}
+
+export type Examination =
+  | { readonly refusal: Refusal }
+  /** `document` is absent exactly when the verdict is `invalid`. */
+  | { readonly report: Report; readonly document?: SoundDocument };

@@ -1,0 +1,112 @@
+import { availableParallelism } from 'node:os';
+import limitConcurrency from 'p-limit';
+import { Piscina } from 'piscina';
+import { Problem } from '#kernel';
+import type { Circumstances, Examination, Submission } from '#validation/engine';
+
+export interface PoolLimits {
+  readonly threads: number;
+  /** How many requests may be in the pool at once, running or waiting, and how many bytes they may hold. */
+  readonly requests: number;
+  readonly bytes: number;
+  /** For one task, counted from when a thread takes it. */
+  readonly timeMs: number;
+  readonly heapMb: number;
+}
+
+export const POOL_LIMITS: PoolLimits = {
+  threads: Math.min(availableParallelism(), 4),
+  requests: 256,
+  bytes: 50_000_000,
+  timeMs: 60_000,
+  heapMb: 320,
+};
+
+export interface Task {
+  readonly submissions: readonly Submission[];
+  readonly circumstances: Circumstances;
+}
+
+/** Enough to spread the cost of a message, and few enough that a lone invoice gets its turn beside a batch. */
+const TASK_SIZE = 20;
+
+/** Examines in worker threads, which start on first use, so that no document can stall or crash the API. */
+export class ValidatorPool {
+  private readonly workers: Piscina<Task, Examination[]>;
+  private readonly onFreeThread: limitConcurrency.Limit;
+  private readonly held = { requests: 0, bytes: 0 };
+
+  constructor(
+    workerFile: string,
+    workerData: unknown,
+    private readonly limits: PoolLimits = POOL_LIMITS,
+  ) {
+    this.onFreeThread = limitConcurrency(limits.threads);
+    this.workers = new Piscina({
+      filename: workerFile,
+      workerData,
+      minThreads: 0,
+      maxThreads: limits.threads,
+      idleTimeout: Infinity,
+      resourceLimits: { maxOldGenerationSizeMb: limits.heapMb },
+    });
+  }
+
+  async examine(submission: Submission, circumstances: Circumstances): Promise<Examination> {
+    const [examination] = await this.examineAll([submission], circumstances);
+    return examination as Examination;
+  }
+
+  /** Answers in order. Throws the problem `busy` when the pool is full. */
+  async examineAll(submissions: readonly Submission[], circumstances: Circumstances): Promise<Examination[]> {
+    const bytes = submissions.reduce((sum, { xml }) => sum + xml.length, 0);
+    if (this.held.requests >= this.limits.requests || this.held.bytes >= this.limits.bytes) {
+      throw new Problem(503, 'busy', 'Every validator is busy, and nothing was stored. Send it again.', {
+        retryAfter: 1,
+      });
+    }
+    this.held.requests++;
+    this.held.bytes += bytes;
+    try {
+      const inTurn = limitConcurrency(this.limits.threads);
+      const tasks = Array.from({ length: Math.ceil(submissions.length / TASK_SIZE) }, (_, index) =>
+        submissions.slice(index * TASK_SIZE, (index + 1) * TASK_SIZE),
+      );
+      const answers = tasks.map((part) => inTurn(() => this.run({ submissions: part, circumstances })));
+      return (await Promise.all(answers)).flat();
+    } finally {
+      this.held.requests--;
+      this.held.bytes -= bytes;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.workers.destroy();
+  }
+
+  private async run(task: Task): Promise<Examination[]> {
+    try {
+      return await this.onFreeThread(() =>
+        this.workers.run(task, { signal: AbortSignal.timeout(this.limits.timeMs) }),
+      );
+    } catch (error) {
+      const limit = this.limitBehind(error);
+      if (!limit) throw error;
+      if (task.submissions.length === 1) {
+        const detail = `Validating this document takes more than the limit of ${limit}.`;
+        return [{ refusal: { status: 422, slug: 'too-complex', detail } }];
+      }
+      // One document is to blame, and must not take its neighbours with it.
+      const examinations: Examination[] = [];
+      for (const alone of task.submissions)
+        examinations.push(...(await this.run({ ...task, submissions: [alone] })));
+      return examinations;
+    }
+  }
+
+  private limitBehind(error: unknown): string | undefined {
+    const { name, code } = error as NodeJS.ErrnoException;
+    if (name === 'AbortError') return `${this.limits.timeMs / 1000} seconds`;
+    return code === 'ERR_WORKER_OUT_OF_MEMORY' ? `${this.limits.heapMb} MB` : undefined;
+  }
+}
