@@ -53,8 +53,20 @@ export class XmlElement {
 
   get path(): string {
     if (!this.parent) return `/${this.name}`;
-    const namesakes = this.parent.children.filter((sibling) => sibling.name === this.name);
-    const position = namesakes.length > 1 ? `[${namesakes.indexOf(this) + 1}]` : '';
-    return `${this.parent.path}/${this.name}${position}`;
+    if (!STEPS.has(this)) nameSteps(this.parent.children);
+    return `${this.parent.path}/${STEPS.get(this)}`;
   }
+}
+
+/** Worked out for all siblings at once, so that locating every line of a long invoice stays linear. */
+const STEPS = new WeakMap<XmlElement, string>();
+
+function nameSteps(siblings: readonly XmlElement[]): void {
+  const counts = new Map<string, number>();
+  for (const sibling of siblings) {
+    const position = (counts.get(sibling.name) ?? 0) + 1;
+    counts.set(sibling.name, position);
+    STEPS.set(sibling, `${sibling.name}[${position}]`);
+  }
+  for (const sibling of siblings) if (counts.get(sibling.name) === 1) STEPS.set(sibling, sibling.name);
 }

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { getEncoding } from 'encoding-sniffer/sniffer';
+import iconv from 'iconv-lite';
 import { SaxesParser } from 'saxes';
 import { XmlElement } from './element';
 
@@ -53,8 +55,11 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
     'xmldecl',
     (declared) => (declaration = { version: declared.version, encoding: declared.encoding }),
   );
-  parser.on('processinginstruction', ({ target }) => {
-    instructions.push([source.lastIndexOf(`<?${target}`, parser.position - 1), parser.position]);
+  parser.on('processinginstruction', ({ body }) => {
+    // The parser tells only where it ends, and its body may hold `<?` too.
+    let start = parser.position - 2;
+    for (let left = body.split('<?').length; left > 0; left--) start = source.lastIndexOf('<?', start - 2);
+    instructions.push([start, parser.position]);
   });
   parser.on('doctype', () => {
     throw new XmlError('doctype', 'A DOCTYPE is not allowed in an invoice. Remove it.', parser.line);
@@ -87,16 +92,17 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   return { root, source, encoding, hasByteOrderMark, declaration, instructions };
 }
 
+/** Not with `TextDecoder`, which in some versions of Node reads windows-1252 as Latin-1 and loses the euro sign. */
 function decode(bytes: Uint8Array): { source: string; encoding: string } {
   const encoding = getEncoding(bytes, { defaultEncoding: 'UTF-8' }).toLowerCase();
-  try {
-    return { source: new TextDecoder(encoding, { fatal: true }).decode(bytes), encoding };
-  } catch {
+  const source = iconv.encodingExists(encoding) ? iconv.decode(Buffer.from(bytes), encoding) : undefined;
+  if (source === undefined || (encoding === 'utf-8' ? !isUtf8(bytes) : source.includes('\uFFFD'))) {
     throw new XmlError(
       'encoding',
       `The bytes are not valid ${encoding}. Save the file as UTF-8, or declare its real encoding.`,
     );
   }
+  return { source, encoding };
 }
 
 /** Whether {@link toCleanUtf8} would give back the bytes that were parsed. */

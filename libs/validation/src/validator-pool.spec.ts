@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import { POOL_LIMITS, ValidatorPool } from './validator-pool';
+
+let pool: ValidatorPool;
+afterEach(() => pool.close());
+
+function open(limits) {
+  pool = new ValidatorPool(join(__dirname, '../test/unruly-worker.js'), {}, { ...POOL_LIMITS, ...limits });
+}
+async function examine(...texts) {
+  const examinations = await pool.examineAll(
+    texts.map((xml) => ({ xml })),
+    { mode: 'sandbox', now: new Date() },
+  );
+  return examinations.map(({ report, refusal }: any) => report?.route ?? refusal.detail);
+}
+
+describe('ValidatorPool', () => {
+  it('answers a long list in order', async () => {
+    open({ threads: 2 });
+    const texts = Array.from({ length: 105 }, (_, n) => `${n}`);
+    expect(await examine(...texts)).toEqual(texts);
+  });
+
+  it.each([{ requests: 1 }, { bytes: 5 }])('is busy past %j, and then recovers', async (limits) => {
+    open(limits);
+    const first = examine('first');
+    await expect(examine('second')).rejects.toMatchObject({
+      status: 503,
+      slug: 'busy',
+      extras: { retryAfter: 1 },
+    });
+    await first;
+    expect(await examine('third')).toEqual(['third']);
+  });
+
+  it('stops a document at the time limit', async () => {
+    open({ timeMs: 300 });
+    expect(await examine('spin')).toEqual([expect.stringContaining('limit of 0.3 seconds')]);
+  });
+
+  it('stops a document at the memory limit, and spares its neighbours', async () => {
+    open({ heapMb: 32 });
+    expect(await examine('a', 'hoard', 'b')).toEqual(['a', expect.stringContaining('limit of 32 MB'), 'b']);
+  });
+});

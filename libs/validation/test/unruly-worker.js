@@ -1,0 +1,8 @@
+// Stands in for the validation worker. A submission's text says how to misbehave.
+module.exports = ({ submissions }) =>
+  submissions.map(({ xml }) => {
+    const hoard = [];
+    while (xml === 'hoard') hoard.push(new Array(10_000).fill(hoard.length));
+    while (xml === 'spin');
+    return { report: { route: xml } };
+  });
