@@ -60,10 +60,13 @@ export const invoices = sqlMigration(
     -- Null when nothing is scheduled: the invoice is final, or waits for something other than time.
     next_attempt_at timestamptz,
     attempt integer NOT NULL DEFAULT 0,
+    -- The batch that the latest attempt travelled in.
+    batch_id uuid,
     failures integer NOT NULL DEFAULT 0,
     polls integer NOT NULL DEFAULT 0,
     in_doubt boolean NOT NULL DEFAULT false,
     resend_ordered boolean NOT NULL DEFAULT false,
+    excused boolean NOT NULL DEFAULT false,
     -- The remote host whose open breaker the invoice waits for.
     held_by text,
     error jsonb,

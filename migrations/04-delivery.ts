@@ -10,7 +10,7 @@ export const delivery = sqlMigration(
   CREATE INDEX invoices_send_order ON invoices (lane_id, deadline_at, position)
     WHERE status = 'queued' AND next_attempt_at IS NOT NULL;
   CREATE INDEX invoices_follow_due ON invoices (lane_id, next_attempt_at) WHERE status IN ('submitted', 'reconciling');
-  CREATE INDEX invoices_held ON invoices (route, mode, held_by, deadline_at, position) WHERE held_by IS NOT NULL;
+  CREATE INDEX invoices_held ON invoices (route, mode, held_by) WHERE held_by IS NOT NULL;
 
   -- A lane has two kinds of work, sending and following up. Each is done by one worker at a time.
   CREATE TABLE lane_turns (

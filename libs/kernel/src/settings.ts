@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isValidCIDR } from 'ipaddr.js';
+import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 
 export const ROLES = ['all', 'api', 'worker'] as const;
@@ -49,7 +49,7 @@ export const SETTINGS = z.object({
   RAILCLERK_PLUGINS: list.prefault('').describe('Packages or paths of outside rails, separated by commas.'),
   OUTBOUND_ALLOW: list
     .refine(
-      (ranges) => ranges.every((range) => isValidCIDR(range)),
+      (ranges) => ranges.every((range) => ipaddr.isValidCIDR(range)),
       'must be ranges like 10.0.0.0/8, separated by commas',
     )
     .prefault('')

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
-import { parseCIDR, process as parseAddress } from 'ipaddr.js';
+import ipaddr from 'ipaddr.js';
 import { Settings } from '#kernel';
 
 /** Name resolution, injectable so that the guard can be tested without a network. */
@@ -19,13 +19,13 @@ export class AddressRefused extends Error {
 /** Keeps addresses that clients and directories supply from reaching into the gateway's own network. */
 @Injectable()
 export class OutboundGuard {
-  private readonly allowed: ReturnType<typeof parseCIDR>[];
+  private readonly allowed: ReturnType<typeof ipaddr.parseCIDR>[];
 
   constructor(
     settings: Settings,
     private readonly resolver: Resolver,
   ) {
-    this.allowed = settings.values.OUTBOUND_ALLOW.map((range) => parseCIDR(range));
+    this.allowed = settings.values.OUTBOUND_ALLOW.map((range) => ipaddr.parseCIDR(range));
   }
 
   /** Connect to these very addresses: resolving again would let the name change its answer. */
@@ -39,10 +39,11 @@ export class OutboundGuard {
   }
 
   private permits(text: string): boolean {
-    const address = parseAddress(text);
+    const address = ipaddr.process(text);
     // ipaddr.js calls all unassigned IPv6 space unicast; only 2000::/3 is public.
     const isPublic =
-      address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(parseCIDR('2000::/3')));
+      address.range() === 'unicast' &&
+      (address.kind() === 'ipv4' || address.match(ipaddr.parseCIDR('2000::/3')));
     return (
       isPublic || this.allowed.some((range) => range[0].kind() === address.kind() && address.match(range))
     );

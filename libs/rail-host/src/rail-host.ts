@@ -77,8 +77,8 @@ export class RailHost {
         counters.reported = groups;
       },
       room: async (group) => {
-        const { calls, retryAt } = await quota.room(counters.spentBy(group));
-        return { calls, at: retryAt };
+        const { calls, retryAt, paused } = await quota.room(counters.spentBy(group));
+        return { calls, at: retryAt, paused };
       },
     };
     return {

@@ -18,8 +18,8 @@ export interface Store {
 
 /** The account's counters. */
 export interface Limits {
-  /** How many calls a group allows now and, when that is none, from when. Spends nothing. */
-  room(group: string): Promise<{ readonly calls: number; readonly at: Date }>;
+  /** How many calls a group allows now and, when that is none, from when and whether a 429 is why. Spends nothing. */
+  room(group: string): Promise<{ readonly calls: number; readonly at: Date; readonly paused?: boolean }>;
   /** When {@link report} was last called for this account. */
   readonly reportedAt: Date | undefined;
   /** Puts the figures that the rail itself gives in force. Groups left out keep their declared caps. */

@@ -1,0 +1,103 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Sql } from '#database';
+import { Problem, Time } from '#kernel';
+import { STANDING_COLUMNS, type Standing } from './standing';
+import { type Change, Transitions } from './transitions';
+
+export interface RetryOptions {
+  /** Send again even if the rail still cannot say whether the last attempt arrived. */
+  readonly resend?: boolean;
+}
+
+/** What a person may do to an invoice in delivery. `actor` is the id of their key, and is recorded. */
+@Injectable()
+export class InvoiceActions {
+  constructor(
+    private readonly database: Database,
+    private readonly transitions: Transitions,
+    private readonly time: Time,
+  ) {}
+
+  /** Cancelling twice is not an error. */
+  cancel(clientId: string, id: string, actor: string): Promise<void> {
+    return this.withInvoice(clientId, id, (from) => {
+      if (from.status === 'cancelled') return [];
+      const idle = from.status === 'queued' || from.status === 'dead_letter';
+      if (idle && !from.in_doubt) {
+        return [
+          {
+            from,
+            to: { status: 'cancelled', next_attempt_at: null, held_by: null },
+            action: { name: 'cancelled', actor },
+          },
+        ];
+      }
+      const why = idle ? 'an earlier attempt may have reached the rail' : `it is ${from.status}`;
+      throw new Problem(
+        409,
+        'not-cancellable',
+        `The invoice cannot be cancelled, because ${why}. An invoice that the rail holds can only be corrected.`,
+      );
+    });
+  }
+
+  retry(clientId: string, id: string, options: RetryOptions, actor: string): Promise<void> {
+    return this.withInvoice(clientId, id, (from) => {
+      const change = this.retryOf(from, options, actor);
+      if (change) return [change];
+      const advice = from.status === 'rejected' ? ' Correct it and submit it again.' : '';
+      throw new Problem(
+        409,
+        'not-retryable',
+        `The invoice is ${from.status}, so there is nothing to retry.${advice}`,
+      );
+    });
+  }
+
+  /** Retries those that can be, all in one commit so that they go out in deadline order. Answers how many. */
+  retryAll(clientId: string, ids: readonly string[], options: RetryOptions, actor: string): Promise<number> {
+    return this.database.transaction(async (sql) => {
+      const changes = (await lock(sql, clientId, ids)).flatMap(
+        (from) => this.retryOf(from, options, actor) ?? [],
+      );
+      return (await this.transitions.apply(changes, { sql })).size;
+    });
+  }
+
+  private retryOf(from: Standing, { resend }: RetryOptions, actor: string): Change | undefined {
+    const due = { next_attempt_at: this.time.now(), held_by: null };
+    const change = (to: Change['to'], name = 'retried'): Change => ({
+      from,
+      to: { ...due, ...to },
+      action: { name, actor },
+    });
+    switch (from.status) {
+      case 'queued':
+      case 'submitted':
+        return change({});
+      case 'reconciling':
+        return resend && from.care_reason === 'outcome_unknown'
+          ? change({ resend_ordered: true }, 'resend_ordered')
+          : change({});
+      case 'dead_letter':
+        return change({ status: from.in_doubt ? 'reconciling' : 'queued', failures: 0, excused: true });
+      default:
+        return undefined;
+    }
+  }
+
+  private withInvoice(clientId: string, id: string, decide: (invoice: Standing) => Change[]): Promise<void> {
+    return this.database.transaction(async (sql) => {
+      const [invoice] = await lock(sql, clientId, [id]);
+      if (!invoice) throw Problem.notFound('invoice');
+      await this.transitions.apply(decide(invoice), { sql });
+    });
+  }
+}
+
+function lock(sql: Sql, clientId: string, ids: readonly string[]): Promise<Standing[]> {
+  return sql.rows<Standing>(
+    `SELECT ${STANDING_COLUMNS} FROM invoices WHERE id = ANY($2) AND client_id = $1 ORDER BY id FOR NO KEY UPDATE`,
+    [clientId, ids],
+  );
+}

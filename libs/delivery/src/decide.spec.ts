@@ -1,0 +1,100 @@
+import fc from 'fast-check';
+import { decide } from './decide';
+import { DEFAULT_POLLING } from './ladder';
+import { mayBecome } from './states';
+
+const now = new Date('2026-12-23T10:00:00Z');
+const cause = { code: 'X', message: 'x' };
+const invoice = (overrides) => ({
+  id: 'a',
+  status: 'sending',
+  attempt: 1,
+  failures: 0,
+  polls: 0,
+  next_attempt_at: null,
+  in_doubt: false,
+  resend_ordered: false,
+  excused: false,
+  held_by: null,
+  error: null,
+  care_reason: null,
+  ...overrides,
+});
+const follows = (standing, outcome) => decide(invoice(standing), outcome, DEFAULT_POLLING, now).to;
+
+const standings = fc.record({
+  status: fc.constantFrom('sending', 'submitted', 'reconciling'),
+  failures: fc.nat(5),
+  polls: fc.nat(2000),
+  in_doubt: fc.boolean(),
+  excused: fc.boolean(),
+});
+const outcomes = fc.constantFrom(
+  { kind: 'accepted', railId: '1', proof: 'authority' },
+  { kind: 'pending' },
+  { kind: 'throttled', until: now, scope: 'lane' },
+  { kind: 'held', until: now, scope: 'lane' },
+  { kind: 'held', until: now, scope: 'invoice', host: 'rail.example' },
+  { kind: 'resend', because: 'absent', ...cause },
+  { kind: 'resend', because: 'repeat_is_harmless', routine: true, ...cause },
+  ...['rejected', 'unknown', 'failed', 'temporary', 'credential_refused'].map((kind) => ({ kind, ...cause })),
+);
+const always = (check) => fc.assert(fc.property(standings, outcomes, check), { seed: 1, numRuns: 1000 });
+
+describe('what follows an outcome', () => {
+  it('is a transition that the state machine allows', () =>
+    always((standing, outcome) => {
+      const { status } = follows(standing, outcome);
+      expect(status !== 'sending' && (status === standing.status || mayBecome(standing.status, status))).toBe(
+        true,
+      );
+    }));
+
+  it('never loses an invoice: it is accepted, scheduled, behind a breaker or in care', () =>
+    always((standing, outcome) => {
+      const to = follows(standing, outcome);
+      expect(
+        to.status === 'accepted' || to.next_attempt_at >= now || to.held_by || to.care_reason,
+      ).toBeTruthy();
+    }));
+
+  it('queues an invoice that the rail may hold only when the rail says that a resend is safe', () =>
+    always((standing, outcome) => {
+      const mayHaveArrived = standing.status !== 'sending' || outcome.kind === 'unknown';
+      if (mayHaveArrived)
+        expect(follows(standing, outcome).status === 'queued' && outcome.kind !== 'resend').toBe(false);
+    }));
+
+  it('spends no ladder step on a full counter, a 429, a refused credential or a failed question', () =>
+    always((standing, outcome) => {
+      const free =
+        ['held', 'throttled', 'credential_refused'].includes(outcome.kind) ||
+        (outcome.kind === 'temporary' && standing.status !== 'sending');
+      if (free) expect(follows(standing, outcome).failures).toBeUndefined();
+    }));
+
+  it('keeps the doubt when a repeat is merely harmless, and a later absence does not clear it', () => {
+    const resend = (because) => ({ kind: 'resend', because, ...cause });
+    expect(follows({ status: 'reconciling' }, resend('absent')).in_doubt).toBe(false);
+    expect(follows({ status: 'reconciling' }, resend('repeat_is_harmless')).in_doubt).toBe(true);
+    expect(follows({ status: 'reconciling', in_doubt: true }, resend('absent')).in_doubt).toBe(true);
+  });
+
+  it("uses a person's order to resend once, and only after asking the rail", () => {
+    const unknown = { kind: 'unknown', ...cause };
+    const ordered = { status: 'reconciling', resend_ordered: true };
+    expect(follows(ordered, { kind: 'temporary', ...cause })).toMatchObject(ordered);
+    expect(follows(ordered, unknown)).toMatchObject({ status: 'queued', in_doubt: true });
+    expect(follows({ resend_ordered: true }, unknown)).toMatchObject({
+      status: 'reconciling',
+      resend_ordered: false,
+    });
+  });
+
+  it('polls with gaps that grow to a cap', () => {
+    const gap = (polls) => follows({ status: 'submitted', polls }, { kind: 'pending' }).next_attempt_at - now;
+    expect(gap(3)).toBeGreaterThan(gap(2));
+    expect(gap(5000)).toBeGreaterThanOrEqual(DEFAULT_POLLING.maxMs);
+    expect(gap(5000)).toBeLessThanOrEqual(DEFAULT_POLLING.maxMs * 1.2);
+  });
+});

@@ -1,0 +1,98 @@
+import type { Cause, Outcome, Polling } from '#rail-sdk';
+import { LADDER_MS, pollGapMs } from './ladder';
+import type { InvoiceError, Standing } from './standing';
+import type { Status } from './states';
+import type { Change } from './transitions';
+
+const MAX_MESSAGE_LENGTH = 2000;
+
+/** What follows from a rail's answer to a send, a poll or a reconciliation. The whole policy, and pure. */
+export function decide(invoice: Standing, outcome: Outcome, polling: Polling, now: Date): Change {
+  const sending = invoice.status === 'sending';
+  const after = (milliseconds: number): Date => new Date(now.getTime() + milliseconds);
+
+  const askAgain = (status: Status, error: InvoiceError | null): Change['to'] => {
+    const polls = status === invoice.status ? invoice.polls + 1 : 0;
+    return {
+      status,
+      polls,
+      error,
+      next_attempt_at: after(pollGapMs(polling, polls)),
+      resend_ordered: invoice.resend_ordered && !sending,
+    };
+  };
+  const climb = (cause: Cause): Change['to'] => {
+    const wait = LADDER_MS[invoice.failures];
+    const failed = { failures: invoice.failures + 1, error: errorOf(cause) };
+    return wait === undefined
+      ? { ...failed, ...DEAD_LETTER }
+      : { ...failed, status: 'queued', next_attempt_at: after(wait) };
+  };
+  /** The step never happened, so the invoice goes back to where it was. */
+  const waiting = sending ? 'queued' : invoice.status;
+  const change = (to: Change['to'], more?: Partial<Change>): Change => ({
+    from: invoice,
+    to: { held_by: null, ...to },
+    answer: { outcome: outcome.kind, ...('code' in outcome && errorOf(outcome)) },
+    ...more,
+  });
+
+  switch (outcome.kind) {
+    case 'accepted': {
+      const { railId, proof, receipt, references } = outcome;
+      return change(
+        { status: 'accepted', next_attempt_at: null, error: null, in_doubt: false },
+        { railId, proof, receipt, references },
+      );
+    }
+    case 'rejected': {
+      const error = { ...errorOf(outcome), findings: outcome.findings };
+      return change(
+        { status: 'rejected', next_attempt_at: null, error, care_reason: 'rejected' },
+        { receipt: outcome.receipt },
+      );
+    }
+    case 'pending':
+      return change(
+        { ...askAgain('submitted', null), resend_ordered: false },
+        { references: outcome.references },
+      );
+    case 'unknown':
+      if (invoice.resend_ordered && invoice.status === 'reconciling') {
+        return change({ status: 'queued', next_attempt_at: now, in_doubt: true });
+      }
+      return change({
+        ...askAgain('reconciling', errorOf(outcome)),
+        ...(outcome.needsPerson && { care_reason: 'outcome_unknown' }),
+      });
+    case 'resend': {
+      const in_doubt = invoice.in_doubt || outcome.because === 'repeat_is_harmless';
+      const free = outcome.routine || invoice.excused;
+      return change({
+        in_doubt,
+        ...(free ? { status: 'queued', next_attempt_at: now, error: null } : climb(outcome)),
+      });
+    }
+    case 'failed':
+      return change({ ...DEAD_LETTER, failures: invoice.failures + 1, error: errorOf(outcome) });
+    case 'temporary':
+      return change(sending ? climb(outcome) : askAgain(invoice.status, invoice.error ?? errorOf(outcome)));
+    case 'credential_refused':
+      return change({ status: waiting, next_attempt_at: now, error: errorOf(outcome) });
+    case 'throttled':
+      return change({ status: waiting, next_attempt_at: outcome.until });
+    case 'held': {
+      const until = outcome.host
+        ? { held_by: outcome.host, next_attempt_at: null }
+        : { next_attempt_at: outcome.until };
+      return change({ status: waiting, ...until }, { answer: undefined, withdrawsAttempt: sending });
+    }
+  }
+}
+
+const DEAD_LETTER = { status: 'dead_letter', next_attempt_at: null, care_reason: 'dead_letter' } as const;
+
+const errorOf = ({ code, message }: Cause): Cause => ({
+  code,
+  message: message.slice(0, MAX_MESSAGE_LENGTH),
+});

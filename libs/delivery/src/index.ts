@@ -1,0 +1,7 @@
+export * from './actions';
+export * from './delivery.module';
+export * from './dispatcher';
+export * from './ladder';
+export * from './standing';
+export * from './states';
+export * from './transitions';

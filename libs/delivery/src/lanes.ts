@@ -1,0 +1,137 @@
+import { Injectable } from '@nestjs/common';
+import { Database, toJsonb } from '#database';
+import { Rails, SandboxAddress, SECOND, Settings, Time } from '#kernel';
+import type { Cause, Mode } from '#rail-sdk';
+import { Lease } from './lease';
+
+export type Work = 'send' | 'follow';
+
+export interface Lane {
+  readonly id: string;
+  readonly clientId: string;
+  readonly mode: Mode;
+  readonly route: string;
+  readonly seller: string;
+}
+
+export interface LeasedLane extends Lane {
+  readonly work: Work;
+  readonly lease: Lease;
+}
+
+export interface Release {
+  readonly heldUntil?: Date;
+  /** True if the rail only said "too many", false if it said anything else. */
+  readonly throttled?: boolean;
+}
+
+/** A lane that met a surprise rests this long, so that a lasting fault does not spin. */
+const REST_AFTER_ERROR_MS = 5 * SECOND;
+
+/** Each lane's earliest open invoice, in one index probe a lane however long its backlog is. */
+const firstInEachLane = (name: string, condition: string): string => `${name} AS (
+  (SELECT lane_id, next_attempt_at FROM invoices WHERE ${condition} ORDER BY lane_id, next_attempt_at LIMIT 1)
+  UNION ALL
+  SELECT following.* FROM ${name} AS previous, LATERAL (
+    SELECT lane_id, next_attempt_at FROM invoices WHERE ${condition} AND lane_id > previous.lane_id
+    ORDER BY lane_id, next_attempt_at LIMIT 1
+  ) AS following)`;
+
+/** What is due is read from the invoices themselves, so no wake-up can be lost. */
+const LEASE_DUE_LANES = `
+  WITH RECURSIVE
+    ${firstInEachLane('to_send', `status = 'queued' AND next_attempt_at IS NOT NULL`)},
+    ${firstInEachLane('to_follow', `status IN ('submitted', 'reconciling')`)},
+    due AS (
+      SELECT lane_id, 'send' AS work FROM to_send WHERE next_attempt_at <= $1
+      UNION ALL
+      SELECT lane_id, 'follow' FROM to_follow WHERE next_attempt_at <= $1
+    ), chosen AS (
+      SELECT turn.lane_id, turn.work, client_id, mode, route, seller
+      FROM due JOIN lane_turns AS turn USING (lane_id, work) JOIN lanes ON lanes.id = turn.lane_id
+      WHERE lease_token IS NULL AND coalesce(held_until, $1) <= $1 AND blocked_at IS NULL
+        AND route = ANY($2) AND (mode <> 'sandbox' OR $3)
+        AND (turn.work = 'follow' OR (route, mode) NOT IN (SELECT route, mode FROM route_pauses))
+      ORDER BY served_at LIMIT $4 FOR NO KEY UPDATE OF turn SKIP LOCKED
+    )
+  UPDATE lane_turns SET lease_token = gen_random_uuid(), lease_until = clock_timestamp() + make_interval(secs => $5)
+  FROM chosen WHERE lane_turns.lane_id = chosen.lane_id AND lane_turns.work = chosen.work
+  RETURNING chosen.lane_id AS id, chosen.work, client_id AS "clientId", mode, route, seller, lease_token AS token`;
+
+/** Hands out turns on lanes: to one worker at a time, and first to the lane that has waited longest. */
+@Injectable()
+export class Lanes {
+  private readonly leaseSeconds: number;
+
+  constructor(
+    private readonly database: Database,
+    private readonly time: Time,
+    private readonly rails: Rails,
+    private readonly sandbox: SandboxAddress,
+    settings: Settings,
+  ) {
+    this.leaseSeconds = settings.values.LEASE_SECONDS;
+  }
+
+  /** Only lanes that this process can serve: it has their rail and, for sandbox clients, a sandbox. */
+  async leaseDue(most: number): Promise<LeasedLane[]> {
+    const endsAt = this.leaseEnd();
+    const routes = this.rails.all.filter(({ transport }) => transport).map(({ route }) => route);
+    const rows = await this.database.rows<Lane & { work: Work; token: string }>(LEASE_DUE_LANES, [
+      this.time.now(),
+      routes,
+      this.sandbox.url !== undefined,
+      most,
+      this.leaseSeconds,
+    ]);
+    return rows.map(({ token, ...lane }) => ({ ...lane, lease: new Lease(lane.id, token, endsAt) }));
+  }
+
+  async renew(leases: readonly Lease[]): Promise<void> {
+    if (leases.length === 0) return;
+    const endsAt = this.leaseEnd();
+    const renewed = await this.database.rows<{ token: string }>(
+      `UPDATE lane_turns SET lease_until = clock_timestamp() + make_interval(secs => $3)
+       WHERE lane_id = ANY($1) AND lease_token = ANY($2) AND lease_until > clock_timestamp()
+       RETURNING lease_token AS token`,
+      [leases.map(({ laneId }) => laneId), leases.map(({ token }) => token), this.leaseSeconds],
+    );
+    const tokens = new Set(renewed.map(({ token }) => token));
+    leases.filter(({ token }) => tokens.has(token)).forEach((lease) => lease.extendTo(endsAt));
+  }
+
+  /** A lapsed lease is left for recovery, because some of its writes may have been refused. */
+  async release({ laneId, token }: Lease, { heldUntil, throttled }: Release): Promise<void> {
+    await this.database.rows(
+      `UPDATE lane_turns SET lease_token = NULL, lease_until = NULL, served_at = clock_timestamp(), held_until = $3,
+         throttled_since = CASE WHEN $4 THEN coalesce(throttled_since, $5) WHEN $4 IS NULL THEN throttled_since END
+       WHERE lane_id = $1 AND lease_token = $2 AND lease_until > clock_timestamp()`,
+      [laneId, token, heldUntil, throttled, this.time.now()],
+    );
+  }
+
+  /** Ends a lease early and leaves whatever it had claimed to recovery. */
+  async abandon({ laneId, token }: Lease): Promise<void> {
+    await this.database.rows(
+      `UPDATE lane_turns SET lease_until = '-infinity', served_at = clock_timestamp(), held_until = $3
+       WHERE lane_id = $1 AND lease_token = $2`,
+      [laneId, token, this.time.after(REST_AFTER_ERROR_MS)],
+    );
+  }
+
+  /** Stops the lane until it has a credential that works, with one event however many invoices wait. */
+  async block(lane: Lane, cause: Cause): Promise<void> {
+    await this.database.rows(
+      `WITH blocked AS (UPDATE lanes SET blocked_at = $2 WHERE id = $1 AND blocked_at IS NULL RETURNING *)
+       INSERT INTO events (client_id, mode, type, data, created_at)
+       SELECT client_id, mode, 'credential.needed',
+         jsonb_build_object('route', route, 'mode', mode, 'seller', seller, 'error', $3::jsonb), $2
+       FROM blocked`,
+      [lane.id, this.time.now(), toJsonb({ code: cause.code, message: cause.message })],
+    );
+  }
+
+  private leaseEnd(): number {
+    return performance.now() + this.leaseSeconds * SECOND;
+  }
+}

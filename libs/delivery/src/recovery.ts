@@ -1,0 +1,88 @@
+import { Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { Database } from '#database';
+import { Chores, SECOND, Time } from '#kernel';
+import { STANDING_COLUMNS, type Standing } from './standing';
+import { Transitions } from './transitions';
+
+const INTERRUPTED = {
+  code: 'INTERRUPTED',
+  message: 'The worker stopped in mid-send. The rail is being asked whether the invoice arrived.',
+};
+
+/** Sets going again whatever waits for something other than time: a dead worker, a breaker, a credential. */
+@Injectable()
+export class Recovery implements OnModuleInit {
+  private readonly logger = new Logger(Recovery.name);
+
+  constructor(
+    private readonly database: Database,
+    private readonly transitions: Transitions,
+    private readonly time: Time,
+    private readonly chores: Chores,
+  ) {}
+
+  onModuleInit(): void {
+    this.chores.add({ name: 'recover-leases', everyMs: SECOND, run: () => this.takeOverLapsedLease() });
+    this.chores.add({ name: 'wake-after-breakers', everyMs: SECOND, run: () => this.wakeAfterBreakers() });
+    this.chores.add({ name: 'resume-lanes', everyMs: SECOND, run: () => this.resumeLanes() });
+  }
+
+  /** What a lapsed lease left in `sending` may have arrived, so it is reconciled and not resent. */
+  private takeOverLapsedLease(): Promise<boolean> {
+    return this.database.transaction(async (sql) => {
+      const lapsed = await sql.row<{ lane_id: string; work: string }>(
+        `UPDATE lane_turns SET lease_token = NULL, lease_until = NULL WHERE (lane_id, work) = (
+           SELECT lane_id, work FROM lane_turns WHERE lease_until < clock_timestamp() LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+         RETURNING lane_id, work`,
+      );
+      if (lapsed?.work !== 'send') return lapsed !== undefined;
+
+      const abandoned = await sql.rows<Standing>(
+        `SELECT ${STANDING_COLUMNS} FROM invoices
+         WHERE client_id = (SELECT client_id FROM lanes WHERE id = $1) AND status = 'sending' AND lane_id = $1`,
+        [lapsed.lane_id],
+      );
+      const to = {
+        status: 'reconciling',
+        next_attempt_at: this.time.now(),
+        excused: true,
+        resend_ordered: false,
+        error: INTERRUPTED,
+      } as const;
+      await this.transitions.apply(
+        abandoned.map((from) => ({ from, to, answer: { outcome: 'unknown', ...INTERRUPTED } })),
+        { sql },
+      );
+      this.logger.warn({ lane: lapsed.lane_id, invoices: abandoned.length }, 'Took over a lapsed lease');
+      return true;
+    });
+  }
+
+  /**
+   * A closed breaker frees every invoice that it held. An open one that is due a probe frees one: that with
+   * the fewest failures, so that probing a long outage does not walk any invoice off the ladder.
+   */
+  private async wakeAfterBreakers(): Promise<void> {
+    const heldByBreaker = `SELECT id FROM invoices WHERE route = breakers.route AND mode = breakers.mode AND held_by = host`;
+    await this.database.rows(
+      `UPDATE invoices SET held_by = NULL, next_attempt_at = $1 WHERE id = ANY(ARRAY(
+         SELECT freed.id FROM breakers, LATERAL (${heldByBreaker} FOR NO KEY UPDATE SKIP LOCKED) AS freed
+         WHERE opened_at IS NULL
+         UNION ALL
+         SELECT probe.id FROM breakers,
+           LATERAL (${heldByBreaker} ORDER BY failures, deadline_at, position LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) AS probe
+         WHERE next_probe_at <= $1))`,
+      [this.time.now()],
+    );
+  }
+
+  /** A sandbox lane needs no credential: one is made on demand. */
+  private async resumeLanes(): Promise<void> {
+    await this.database.rows(
+      `UPDATE lanes SET blocked_at = NULL WHERE blocked_at IS NOT NULL AND coalesce(
+         (SELECT refused_at IS NULL FROM credentials
+          WHERE client_id = lanes.client_id AND route = lanes.route AND seller = lanes.seller),
+         mode = 'sandbox')`,
+    );
+  }
+}

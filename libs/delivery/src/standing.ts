@@ -1,0 +1,32 @@
+import type { Finding } from '#rail-sdk';
+import type { CareReason, Status } from './states';
+
+export interface InvoiceError {
+  readonly code: string;
+  readonly message: string;
+  readonly findings?: readonly Finding[];
+}
+
+/** Where an invoice stands in delivery: the columns that decisions read and transitions write. */
+export interface Standing {
+  readonly id: string;
+  readonly status: Status;
+  /** The number of the latest attempt; 0 before the first. */
+  readonly attempt: number;
+  /** Steps taken on the ladder. */
+  readonly failures: number;
+  /** Questions asked since the status last changed. */
+  readonly polls: number;
+  readonly next_attempt_at: Date | null;
+  /** An earlier attempt may have arrived. */
+  readonly in_doubt: boolean;
+  readonly resend_ordered: boolean;
+  /** If the latest attempt proves absent, that costs no ladder step: a crash or a person interrupted it. */
+  readonly excused: boolean;
+  readonly held_by: string | null;
+  readonly error: InvoiceError | null;
+  readonly care_reason: CareReason | null;
+}
+
+export const STANDING_COLUMNS = `invoices.id, status, attempt, failures, polls, next_attempt_at, in_doubt,
+  resend_ordered, excused, held_by, error, care_reason`;

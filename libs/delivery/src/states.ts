@@ -1,0 +1,35 @@
+export const STATUSES = [
+  'queued',
+  'sending',
+  'submitted',
+  'reconciling',
+  'accepted',
+  'rejected',
+  'dead_letter',
+  'cancelled',
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const CARE_REASONS = [
+  'rejected',
+  'dead_letter',
+  'outcome_unknown',
+  'stalled',
+  'refused_by_buyer',
+] as const;
+export type CareReason = (typeof CARE_REASONS)[number];
+
+const NEXT: Readonly<Record<Status, readonly Status[]>> = {
+  queued: ['sending', 'cancelled'],
+  sending: ['submitted', 'accepted', 'rejected', 'reconciling', 'queued', 'dead_letter'],
+  submitted: ['accepted', 'rejected', 'reconciling', 'queued', 'dead_letter'],
+  reconciling: ['submitted', 'accepted', 'rejected', 'queued', 'dead_letter'],
+  dead_letter: ['queued', 'reconciling', 'cancelled'],
+  accepted: [],
+  rejected: [],
+  cancelled: [],
+};
+
+export function mayBecome(from: Status, to: Status): boolean {
+  return NEXT[from].includes(to);
+}

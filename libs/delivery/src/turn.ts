@@ -1,0 +1,119 @@
+import { Logger } from '@nestjs/common';
+import { Coalescer, loggable, SECOND, type Time } from '#kernel';
+import type { HostedLane, OperationTerms } from '#rail-host';
+import type { Outcome, Polling, RailContext, Refused, Transport } from '#rail-sdk';
+import { decide } from './decide';
+import { DEFAULT_POLLING } from './ladder';
+import type { LeasedLane } from './lanes';
+import { LeaseLost } from './lease';
+import type { ParcelRow } from './parcel-row';
+import type { Parcels } from './parcels';
+import type { Change, Transitions } from './transitions';
+
+const DEFAULT_CONCURRENCY = 10;
+const SHORTEST_HOLD_MS = 50;
+
+const logger = new Logger('Delivery');
+
+/** One worker's spell on one lane: runs a rail's steps, commits their outcomes, and notes when to stop. */
+export class Turn {
+  heldUntil: Date | undefined;
+  throttled: boolean | undefined;
+  refusal: Refused | undefined;
+
+  private readonly changes = new Coalescer(async (changes: Change[]) => {
+    await this.transitions.apply(changes, { lease: this.lane.lease });
+    return [];
+  });
+
+  constructor(
+    readonly lane: LeasedLane,
+    readonly transport: Transport<unknown>,
+    readonly parcels: Parcels,
+    readonly transitions: Transitions,
+    readonly time: Time,
+    private readonly hosted: HostedLane,
+  ) {}
+
+  get concurrency(): number {
+    return this.transport.concurrency ?? DEFAULT_CONCURRENCY;
+  }
+
+  get interrupted(): boolean {
+    return this.heldUntil !== undefined || this.refusal !== undefined;
+  }
+
+  /** A context for work that concerns no single invoice. */
+  context(breaker: OperationTerms['breaker'] = 'wait'): ReturnType<HostedLane['begin']> {
+    return this.hosted.begin({ breaker, assertEntitled: () => this.lane.lease.assertHeld() });
+  }
+
+  /** Runs one step of the rail for these invoices, and commits what follows from its outcome. */
+  async step(
+    rows: readonly ParcelRow[],
+    work: (context: RailContext<unknown>) => Promise<Outcome>,
+  ): Promise<void> {
+    const context = this.context(rows.length === 1 ? 'probe' : 'wait');
+    let outcome: Outcome;
+    try {
+      outcome = await work(context);
+    } catch (error) {
+      outcome = this.surprise(error);
+    }
+    await context.http.conclude(outcome, this.lane.work === 'send' ? 'send' : 'question');
+    await this.settle(rows, outcome);
+  }
+
+  async settle(rows: readonly ParcelRow[], outcome: Outcome): Promise<void> {
+    this.note(outcome);
+    const now = this.time.now();
+    await Promise.all(rows.map((row) => this.changes.add(decide(row, outcome, this.pollingFor(row), now))));
+  }
+
+  /** An exception says nothing about what reached the rail, so a send's outcome is unknown. */
+  surprise(error: unknown): Outcome {
+    if (error instanceof LeaseLost) throw error;
+    logger.error(
+      { route: this.lane.route, lane: this.lane.id, error: loggable(error) },
+      'A rail threw an exception',
+    );
+    const cause = {
+      code: 'RAIL_ERROR',
+      message: "The rail's code failed unexpectedly. The gateway's log says where.",
+    };
+    return { kind: this.lane.work === 'send' ? 'unknown' : 'temporary', ...cause };
+  }
+
+  /**
+   * Rests the lane. Where other work might go on through another cap group, the rest is short: follow-ups
+   * ask several kinds of question, and a rail with batches may change its plan.
+   */
+  holdUntil(until: Date): void {
+    const shortOnly = this.lane.work === 'follow' || this.transport.batches !== undefined;
+    const now = this.time.now().getTime();
+    const wait = Math.max(Math.min(until.getTime() - now, shortOnly ? SECOND : Infinity), SHORTEST_HOLD_MS);
+    this.heldUntil = new Date(Math.max(now + wait, this.heldUntil?.getTime() ?? 0));
+  }
+
+  private note(outcome: Outcome): void {
+    if (outcome.kind === 'credential_refused') this.refusal = outcome;
+    if (outcome.kind === 'held' || outcome.kind === 'throttled') {
+      if (outcome.scope === 'lane') this.holdUntil(outcome.until);
+      if (outcome.kind === 'throttled') this.throttled ??= true;
+    } else {
+      this.throttled = false;
+    }
+  }
+
+  private pollingFor({ batch_id }: ParcelRow): Polling {
+    return (
+      (batch_id ? this.transport.batches?.polling : undefined) ?? this.transport.polling ?? DEFAULT_POLLING
+    );
+  }
+}
+
+/** Like `Promise.all`, but a failure waits for the rest: a turn must not end while its calls are in flight. */
+export async function allFinished(steps: readonly Promise<void>[]): Promise<void> {
+  const failure = (await Promise.allSettled(steps)).find((step) => step.status === 'rejected');
+  if (failure) throw failure.reason;
+}
