@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Database } from '#database';
+import { Dispatcher } from '#delivery';
 import { Chores, readSettings, type Role, SECOND } from '#kernel';
 import type { Rail } from '#rail-sdk';
 import { loadRails } from '#rails';
@@ -128,6 +129,10 @@ export class TestGateway {
   /** Does all the work that is due now. */
   async settle() {
     await this.get(Chores).runNow();
+    await this.get(Dispatcher).drain();
+    // Once more, for chores that act on what delivery has just done.
+    await this.get(Chores).runNow();
+    await this.get(Dispatcher).drain();
   }
 
   /** Settles and moves the clock by turns, `step` ms at a time, and returns the first truthy answer. */

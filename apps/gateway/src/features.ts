@@ -3,6 +3,7 @@ import type { ModuleMetadata } from '@nestjs/common';
 import { ClientsModule } from '#clients';
 import type { Schema } from '#database';
 import { IntakeModule } from '#intake';
+import { DeliveryModule } from '#delivery';
 import { OutboundModule } from '#outbound';
 import { QuotaModule } from '#quota';
 import { RailHostModule } from '#rail-host';
@@ -18,6 +19,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   RailHostModule,
   ClientsModule,
   ValidationModule.of(join(PACKAGE_ROOT, 'dist/apps/gateway/src/validation-worker.js')),
+  DeliveryModule,
   IntakeModule,
   // The gateway's own endpoints.
   HealthModule,

@@ -3,6 +3,8 @@ import { InvoiceActions } from './actions';
 import { Dispatcher } from './dispatcher';
 import { Follower } from './follower';
 import { Lanes } from './lanes';
+import { Quotas } from './quotas';
+import { QuotasController } from './quotas.controller';
 import { Recovery } from './recovery';
 import { Sender } from './sender';
 import { Stalls } from './stalls';
@@ -10,7 +12,8 @@ import { Transitions } from './transitions';
 
 @Global()
 @Module({
-  providers: [Dispatcher, Follower, InvoiceActions, Lanes, Recovery, Sender, Stalls, Transitions],
+  controllers: [QuotasController],
+  providers: [Dispatcher, Follower, InvoiceActions, Lanes, Quotas, Recovery, Sender, Stalls, Transitions],
   exports: [Dispatcher, InvoiceActions, Transitions],
 })
 export class DeliveryModule {}

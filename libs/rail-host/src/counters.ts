@@ -41,9 +41,9 @@ export class Counters {
     const address = this.rail.caps.perAddress ? this.settings.EGRESS_NAME : '';
     return {
       key: [this.rail.route, mode, group, address, owner, subject].join('|'),
-      windows: this.allowed(group).map(({ seconds, limit }) => ({
+      windows: this.caps(group).map(({ seconds, limit }) => ({
         seconds: seconds + TRANSIT_SECONDS,
-        limit,
+        limit: this.shareOf(limit),
       })),
     };
   }
@@ -53,12 +53,9 @@ export class Counters {
     return this.reported[group] ?? this.declared(group).windows;
   }
 
-  /** The share of the cap that this gateway uses. */
-  allowed(group: string): CapWindow[] {
-    return this.caps(group).map(({ seconds, limit }) => ({
-      seconds,
-      limit: Math.max(1, Math.floor((limit * this.settings.CAP_PERCENT) / 100)),
-    }));
+  /** The part of a cap that this gateway uses. */
+  shareOf(cap: number): number {
+    return Math.max(1, Math.floor((cap * this.settings.CAP_PERCENT) / 100));
   }
 
   private declared(group: string): CapGroup {

@@ -21,6 +21,12 @@ export interface LoadedCredential {
   readonly credential: unknown;
 }
 
+export interface LaneCounters {
+  readonly counters: Counters;
+  readonly account: string;
+  readonly reportedAt: Date | undefined;
+}
+
 /** A rail, ready to act for one lane. */
 export interface HostedLane {
   readonly counters: Counters;
@@ -53,27 +59,37 @@ export class RailHost {
     return this.context(rail, caller.mode, new Counters(rail, caller, this.settings.values), terms);
   }
 
-  async forLane(
+  /** The counters that a lane spends, under the caps in force. Without a credential, the account is the seller. */
+  async countersOf(
     rail: Rail,
     { clientId, mode, seller }: LaneOwner,
-    { id, credential }: LoadedCredential,
-  ): Promise<HostedLane> {
-    const { quota } = this.services;
-    const account = rail.credential.account?.(credential, seller) ?? seller;
-    let report = await this.reportedLimits.find(rail.route, mode, account);
+    credential: unknown,
+  ): Promise<LaneCounters> {
+    const account =
+      (credential === undefined ? undefined : rail.credential.account?.(credential, seller)) ?? seller;
+    const report = await this.reportedLimits.find(rail.route, mode, account);
     const counters = new Counters(
       rail,
       { mode, clientId, seller, account },
       this.settings.values,
       report?.groups,
     );
+    return { counters, account, reportedAt: report?.reportedAt };
+  }
+
+  async forLane(rail: Rail, owner: LaneOwner, { id, credential }: LoadedCredential): Promise<HostedLane> {
+    const { quota } = this.services;
+    const { clientId, mode, seller } = owner;
+    const inForce = await this.countersOf(rail, owner, credential);
+    const { counters, account } = inForce;
+    let { reportedAt } = inForce;
     const store = this.stores.of({ scope: id, clientId });
     const limits: Limits = {
       get reportedAt() {
-        return report?.reportedAt;
+        return reportedAt;
       },
       report: async (groups) => {
-        report = await this.reportedLimits.save(rail.route, mode, account, groups);
+        ({ reportedAt } = await this.reportedLimits.save(rail.route, mode, account, groups));
         counters.reported = groups;
       },
       room: async (group) => {
