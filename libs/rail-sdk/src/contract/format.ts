@@ -1,5 +1,7 @@
 import type { Finding, InvoiceSummary } from '#invoice';
 import type { XmlDocument, XmlElement } from '#xml';
+import type { Claim, RoutingFacts } from './claim';
+import type { RulePack, Rules } from './rules';
 import type { JsonObject, Mode } from './values';
 
 /** How an invoice may travel on a rail that has batches. */
@@ -37,7 +39,14 @@ export interface Format {
   /** The documents that the route takes, in words, for the message that refuses any other. */
   readonly description: string;
   readonly options?: readonly SendOption[];
+  /** Every pack that {@link Format.rules} may name, so that they can be installed ahead of use. */
+  readonly packs?: readonly RulePack[];
+  /** Whether the syntax is one that the route takes. Its profile is for `read` and the rules to judge. */
   accepts(root: XmlElement): boolean;
+  /** Asked when the caller names no route. The strongest claim wins; without one, the route must be named. */
+  claim?(facts: RoutingFacts): Claim | undefined;
+  /** The official files that judge this document. Without any, its verdict is at best `unverified`. */
+  rules?(root: XmlElement): Rules;
   /** Reads the document and runs the rail's built-in checks. `reading` is absent only beside an error. */
   read(
     document: XmlDocument,

@@ -1,0 +1,32 @@
+export interface PartyFacts {
+  /** ISO 3166-1 alpha-2, from the postal address. */
+  readonly country?: string;
+  readonly vatId?: string;
+  /** The legal registration number. */
+  readonly legalId?: string;
+  /** The electronic address: a scheme such as `0208` or `EM`, and the id within it. */
+  readonly address?: { readonly scheme: string; readonly id: string };
+}
+
+/** What routing knows about an invoice. Of XML that is neither UBL nor CII, it knows only the `source`. */
+export interface RoutingFacts {
+  /** For `xml`, only the rails that accept the document are asked. */
+  readonly source: 'json' | 'xml';
+  /** The specification that an XML document declares (BT-24). */
+  readonly specification?: string;
+  readonly seller: PartyFacts;
+  readonly buyer: PartyFacts;
+  readonly buyerReference?: string;
+}
+
+/**
+ * Strongest first. `format`: the document is written for this rail and no other. `mandate`: the law sends
+ * these parties' invoices here. `network`: the buyer can be reached here.
+ */
+export const CLAIM_RANKS = ['format', 'mandate', 'network'] as const;
+
+export interface Claim {
+  readonly rank: (typeof CLAIM_RANKS)[number];
+  /** One sentence for the caller, such as "The seller and the buyer are both in Poland." */
+  readonly reason: string;
+}

@@ -1,0 +1,72 @@
+import { filesAt, type RulePack } from '#rail-sdk';
+
+/** The French business rules, and the schemas of CII and CDAR D22B. */
+export const BR_FR_PACK: RulePack = {
+  name: 'br-fr',
+  version: '1.4.0.03',
+  files: [
+    ...filesAt(
+      'https://raw.githubusercontent.com/BChabanne/France_RFE/a63e6b538bdaff460f17c38dc1bc5455cf1ba35a/FNFE_RFE_INVOICE/CDAR/',
+      {
+        'schematron/BR-FR-CDV-Schematron-CDAR.sch':
+          '89930f4fac27a9f07f18a339bb7bf75071239a44c8baa2daf6822db5f9a90ad0',
+      },
+    ),
+    ...filesAt(
+      'https://raw.githubusercontent.com/BChabanne/France_RFE/a63e6b538bdaff460f17c38dc1bc5455cf1ba35a/FNFE_RFE_INVOICE/CII/EN16931/',
+      {
+        'schematron/BR-FR-Flux2-Schematron-CII.sch':
+          'd1172c6e89cc17fcdafcaaaf2ad57c2d1d1a576ad7694b5a6e5514a7cec0c4db',
+      },
+    ),
+    ...filesAt(
+      'https://raw.githubusercontent.com/BChabanne/France_RFE/a63e6b538bdaff460f17c38dc1bc5455cf1ba35a/FNFE_RFE_INVOICE/UBL/EN16931/',
+      {
+        'schematron/BR-FR-Flux2-Schematron-UBL.sch':
+          'ce7ee7a89225a9bfc5799050f0fc5a67b4a44d8e441ef8b55ba557e852729861',
+      },
+    ),
+    ...filesAt(
+      'https://raw.githubusercontent.com/BChabanne/France_RFE/a63e6b538bdaff460f17c38dc1bc5455cf1ba35a/FNFE_RFE_INVOICE/CII/EXTENDED-CTC-FR/',
+      {
+        'schematron/EXTENDED-CTC-FR-CII.sch':
+          'c70fe6179c670e8e4b5cb712bf69f6eb8f37b530bb921d17eb12206a45b278e8',
+      },
+    ),
+    ...filesAt(
+      'https://raw.githubusercontent.com/BChabanne/France_RFE/a63e6b538bdaff460f17c38dc1bc5455cf1ba35a/FNFE_RFE_INVOICE/UBL/EXTENDED-CTC-FR/',
+      {
+        'schematron/EXTENDED-CTC-FR-UBL.sch':
+          '44f2942ad7bf0042243b8bbc5f2b33249ab10ff97c28a7aec57a5ece7dbd5f69',
+      },
+    ),
+    ...filesAt(
+      'https://raw.githubusercontent.com/BChabanne/France_RFE/a63e6b538bdaff460f17c38dc1bc5455cf1ba35a/FNFE_RFE_INVOICE/CDAR/1xsd-CDAR_D22B_uncoupled/',
+      {
+        'CrossDomainAcknowledgementAndResponse_100pD22B.xsd':
+          'cacdfe3cfe0e105f9f53d8392ccc36d0a322dd2eed270a569b725f23b16b85a1',
+        'CrossDomainAcknowledgementAndResponse_100pD22B_urn_un_unece_uncefact_data_standard_QualifiedDataType_100.xsd':
+          '35fb52e4ce999bebe065291a000456bd1e916994639e8ddddfda20790e3ba3c1',
+        'CrossDomainAcknowledgementAndResponse_100pD22B_urn_un_unece_uncefact_data_standard_ReusableAggregateBusinessInformationEntity_100.xsd':
+          '055355fac00e61a9475a154c8f1361bee517049aaff6adecdcc966d0baaf33f4',
+        'CrossDomainAcknowledgementAndResponse_100pD22B_urn_un_unece_uncefact_data_standard_UnqualifiedDataType_100.xsd':
+          '1953681991569751c95fbc34a39c8aea5a5a0e9c82234185ad30df902958b4c9',
+      },
+      'xsd/cdar-d22b/',
+    ),
+    ...filesAt(
+      'https://raw.githubusercontent.com/BChabanne/France_RFE/a63e6b538bdaff460f17c38dc1bc5455cf1ba35a/FNFE_RFE_INVOICE/CII/1xsd-CII_D22B_uncoupled/',
+      {
+        'CrossIndustryInvoice_100pD22B.xsd':
+          '7be4b747f29e12634d269e5b456e1d58d7aece2817e23a2ea656bbf78afed80f',
+        'CrossIndustryInvoice_100pD22B_urn_un_unece_uncefact_data_standard_QualifiedDataType_100.xsd':
+          'bc85893ae92561a9a9a760d1d624f340694858ea9b760c9167598da8cc2abe39',
+        'CrossIndustryInvoice_100pD22B_urn_un_unece_uncefact_data_standard_ReusableAggregateBusinessInformationEntity_100.xsd':
+          'da59380415e1efe1032e0f787986961efd69c6689906747ed56fd4d17c4dfe61',
+        'CrossIndustryInvoice_100pD22B_urn_un_unece_uncefact_data_standard_UnqualifiedDataType_100.xsd':
+          '58acb786f7cab1d70bb179ec6ff3add2e57fdb55f1c3995d3e05887bd2d717a9',
+      },
+      'xsd/cii-d22b/',
+    ),
+  ],
+};
