@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyReply, FastifyRequest, FastifyServerOptions } from 'fastify';
+import { type FastifyReply, type FastifyRequest, type FastifyServerOptions, LogController } from 'fastify';
 import type { Logger } from 'pino';
-import { Gatekeeper } from '#clients';
+import { Gatekeeper, RequestValidation } from '#clients';
 import { MINUTE, Problem, type Role, SECOND } from '#kernel';
 import { BODY_LIMIT } from '../limits';
+import { serveApiDocs } from './api-docs';
 import { readBodies, refuseAnnouncedExcess } from './bodies';
 import { ProblemFilter, sendProblem } from './problem.filter';
-import { RequestValidation } from './request-validation';
 
 /** What every role answers. */
 const PROBES = /^\/(health\/|metrics$)/;
@@ -18,8 +18,7 @@ export function createAdapter(logger: Logger): FastifyAdapter {
     // Only requests get a logger: Fastify's account of its own start is left out.
     logger: false,
     childLoggerFactory: (_, bindings) => logger.child(bindings),
-    disableRequestLogging: true,
-    requestIdLogLabel: 'request_id',
+    logController: new LogController({ disableRequestLogging: true, requestIdLogLabel: 'request_id' }),
     genReqId: () => randomUUID(),
     bodyLimit: BODY_LIMIT,
     requestTimeout: 2 * MINUTE,
@@ -55,6 +54,7 @@ export function configureHttp(app: NestFastifyApplication, role: Role): void {
     done();
   });
   readBodies(app);
+  serveApiDocs(app);
   app.useGlobalPipes(new RequestValidation());
   app.useGlobalFilters(new ProblemFilter());
 }

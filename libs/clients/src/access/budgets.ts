@@ -25,8 +25,11 @@ export const DEFAULT_RATES: Rates = {
   operator: { second: 20, minute: 600 },
 };
 
-export function rateOf(scope: ScopeName, overrides: RateOverrides): Rate {
-  const { second, minute } = DEFAULT_RATES[scope];
+export function rateOf(
+  scope: ScopeName,
+  overrides: RateOverrides,
+  { second, minute } = DEFAULT_RATES[scope],
+): Rate {
   return { second: overrides[scope]?.second ?? second, minute: overrides[scope]?.minute ?? minute };
 }
 

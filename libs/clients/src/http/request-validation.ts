@@ -1,4 +1,4 @@
-import { type ArgumentMetadata, type ValidationError, ValidationPipe } from '@nestjs/common';
+import { type ArgumentMetadata, type Type, type ValidationError, ValidationPipe } from '@nestjs/common';
 import { Problem } from '#kernel';
 
 const COMPLAINTS_SHOWN = 10;
@@ -7,18 +7,20 @@ const MEMBER_LIMIT = 200;
 
 /** Checks each body and query that a DTO class describes. A member that it does not know is a mistake. */
 export class RequestValidation extends ValidationPipe {
-  constructor() {
+  /** With `open`, checks that class's members only, and leaves any others to the handler. */
+  constructor(open?: Type) {
     super({
       transform: true,
-      whitelist: true,
-      forbidNonWhitelisted: true,
+      expectedType: open,
+      whitelist: !open,
+      forbidNonWhitelisted: !open,
       stopAtFirstError: true,
       exceptionFactory: (errors) => invalid(complaintsOf(errors).slice(0, COMPLAINTS_SHOWN).join('; ')),
     });
   }
 
   override transform(value: unknown, metadata: ArgumentMetadata): Promise<unknown> {
-    if (metadata.type === 'body' && value !== undefined && this.toValidate(metadata)) {
+    if (metadata.type === 'body' && value !== undefined && (this.expectedType || this.toValidate(metadata))) {
       if (Buffer.isBuffer(value)) {
         throw new Problem(
           415,

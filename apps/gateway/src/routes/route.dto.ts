@@ -1,0 +1,109 @@
+import { ApiProperty } from '@nestjs/swagger';
+import type { CapGroup, CredentialField, Rail } from '#rail-sdk';
+
+const NULLABLE_TEXT = { type: String, nullable: true };
+
+export class RouteCapWindow {
+  @ApiProperty() readonly seconds!: number;
+  @ApiProperty({ description: 'The published figure, before any headroom.' }) readonly limit!: number;
+}
+
+export class RouteCapGroup {
+  @ApiProperty() readonly name!: string;
+  @ApiProperty({ enum: ['gateway', 'client', 'account', 'lane'], description: 'Whose calls count together.' })
+  readonly per!: CapGroup['per'];
+  @ApiProperty({ ...NULLABLE_TEXT, description: 'Another group that each call also spends.' })
+  readonly within!: string | null;
+  @ApiProperty({ type: [RouteCapWindow] }) readonly windows!: readonly RouteCapWindow[];
+}
+
+export class RouteCaps {
+  @ApiProperty() readonly source!: string;
+  @ApiProperty({ format: 'date' }) readonly checked_on!: string;
+  @ApiProperty({ description: 'How much of each cap the gateway uses.' }) readonly percent_used!: number;
+  @ApiProperty({ type: [RouteCapGroup] }) readonly groups!: RouteCapGroup[];
+}
+
+export class RouteClockRule {
+  @ApiProperty() readonly id!: string;
+  @ApiProperty() readonly description!: string;
+  @ApiProperty() readonly source!: string;
+  @ApiProperty({ ...NULLABLE_TEXT, format: 'date' }) readonly from!: string | null;
+  @ApiProperty({ ...NULLABLE_TEXT, format: 'date' }) readonly until!: string | null;
+}
+
+export class RouteClock {
+  @ApiProperty() readonly time_zone!: string;
+  @ApiProperty({ type: [RouteClockRule] }) readonly rules!: RouteClockRule[];
+}
+
+export class RouteCredentialField {
+  @ApiProperty() readonly name!: string;
+  @ApiProperty() readonly label!: string;
+  @ApiProperty(NULLABLE_TEXT) readonly help!: string | null;
+  @ApiProperty({ enum: ['text', 'secret', 'url', 'file', 'choice'] }) readonly kind!: CredentialField['kind'];
+  @ApiProperty({ type: [String] }) readonly choices!: readonly string[];
+  @ApiProperty() readonly required!: boolean;
+}
+
+export class RouteOption {
+  @ApiProperty() readonly name!: string;
+  @ApiProperty() readonly description!: string;
+}
+
+export class Route {
+  @ApiProperty() readonly route!: string;
+  @ApiProperty() readonly name!: string;
+  @ApiProperty({ description: 'The documents that it takes.' }) readonly format!: string;
+  @ApiProperty({ description: 'False for a route that only validates and converts.' })
+  readonly delivers!: boolean;
+  @ApiProperty() readonly caps!: RouteCaps;
+  @ApiProperty({ type: RouteClock, nullable: true, description: 'Null where the law sets no deadline.' })
+  readonly clock!: RouteClock | null;
+  @ApiProperty({ type: [RouteCredentialField] }) readonly credential_fields!: RouteCredentialField[];
+  @ApiProperty({ type: [RouteOption] }) readonly options!: readonly RouteOption[];
+}
+
+export function routeOf(rail: Rail, capPercent: number): Route {
+  const { caps, clock, credential, format } = rail;
+  return {
+    route: rail.route,
+    name: rail.name,
+    format: format.description,
+    delivers: rail.transport !== undefined,
+    caps: {
+      source: caps.source,
+      checked_on: caps.checkedOn,
+      percent_used: capPercent,
+      groups: Object.entries(caps.groups).map(([name, { per, within = null, windows }]) => ({
+        name,
+        per,
+        within,
+        windows,
+      })),
+    },
+    clock: clock
+      ? {
+          time_zone: clock.timeZone,
+          rules: clock.rules.map(({ id, description, source, from = null, until = null }) => ({
+            id,
+            description,
+            source,
+            from,
+            until,
+          })),
+        }
+      : null,
+    credential_fields: credential.fields.map(
+      ({ name, label, help = null, kind, choices = [], required = false }) => ({
+        name,
+        label,
+        help,
+        kind,
+        choices,
+        required,
+      }),
+    ),
+    options: (format.options ?? []).map(({ name, description }) => ({ name, description })),
+  };
+}

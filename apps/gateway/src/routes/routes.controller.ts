@@ -1,0 +1,24 @@
+import { Controller, Get } from '@nestjs/common';
+import { ApiOperation } from '@nestjs/swagger';
+import { ApiPage, type Page, Scope } from '#clients';
+import { Rails, Settings } from '#kernel';
+import { Route, routeOf } from './route.dto';
+
+@Controller('routes')
+export class RoutesController {
+  constructor(
+    private readonly rails: Rails,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  @Scope('read')
+  @ApiOperation({ summary: 'List the routes, with their caps, legal clocks and credential fields' })
+  @ApiPage(Route)
+  listRoutes(): Page<Route> {
+    return {
+      data: this.rails.all.map((rail) => routeOf(rail, this.settings.values.CAP_PERCENT)),
+      next_cursor: null,
+    };
+  }
+}

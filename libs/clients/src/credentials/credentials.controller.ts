@@ -1,0 +1,62 @@
+import { Body, Controller, Delete, Get, HttpCode, Post, Query } from '@nestjs/common';
+import {
+  ApiBody,
+  ApiCreatedResponse,
+  ApiExtraModels,
+  ApiNoContentResponse,
+  ApiOperation,
+  getSchemaPath,
+} from '@nestjs/swagger';
+import { type Caller, CurrentCaller } from '../access/caller';
+import { Scope } from '../access/scope.decorator';
+import { IdParam } from '../http/id-param';
+import { ApiPage, type Page } from '../http/paging';
+import { RequestValidation } from '../http/request-validation';
+import { Credential, CredentialQuery, NewCredential, SavedCredential } from './credential.dto';
+import { CredentialsService } from './credentials.service';
+
+@Controller('credentials')
+export class CredentialsController {
+  constructor(private readonly credentials: CredentialsService) {}
+
+  @Post()
+  @Scope('admin')
+  @ApiOperation({
+    summary: "Add or replace a seller's credential on a route",
+    description: "The route's own fields, which `GET /routes` lists, stand beside `route` and `seller`.",
+  })
+  @ApiExtraModels(NewCredential)
+  @ApiBody({
+    schema: {
+      allOf: [{ $ref: getSchemaPath(NewCredential) }, { type: 'object', additionalProperties: true }],
+    },
+  })
+  @ApiCreatedResponse({ type: SavedCredential })
+  saveCredential(
+    @CurrentCaller() caller: Caller,
+    @Body(new RequestValidation(NewCredential))
+    { route, seller, receive, ...fields }: NewCredential & Record<string, unknown>,
+  ): Promise<SavedCredential> {
+    return this.credentials.save(caller, { route, seller, receive }, fields);
+  }
+
+  @Get()
+  @Scope('admin')
+  @ApiOperation({ summary: "List the client's credentials, without their values" })
+  @ApiPage(Credential)
+  listCredentials(
+    @CurrentCaller() caller: Caller,
+    @Query() query: CredentialQuery,
+  ): Promise<Page<Credential>> {
+    return this.credentials.list(caller, query);
+  }
+
+  @Delete(':id')
+  @Scope('admin')
+  @HttpCode(204)
+  @ApiOperation({ summary: "Delete a credential. The seller's invoices wait for another" })
+  @ApiNoContentResponse()
+  deleteCredential(@CurrentCaller() caller: Caller, @IdParam('credential') id: string): Promise<void> {
+    return this.credentials.delete(caller, id);
+  }
+}
