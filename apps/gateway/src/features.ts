@@ -10,6 +10,7 @@ import { RailHostModule } from '#rail-host';
 import { ValidationModule } from '#validation';
 import { MIGRATIONS } from '../../../migrations';
 import { HealthModule } from './health/health.module';
+import { RoutesModule } from './routes/routes.module';
 import { PACKAGE_ROOT } from './package';
 
 /** What the gateway is made of, in the order in which the parts start. They stop in reverse. */
@@ -23,6 +24,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   IntakeModule,
   // The gateway's own endpoints.
   HealthModule,
+  RoutesModule,
 ];
 
 export const SCHEMA: Schema = {
