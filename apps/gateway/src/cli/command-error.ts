@@ -9,3 +9,13 @@ export class CommandError extends Error {
     super(message);
   }
 }
+
+/** For `.catch`, where a path that the user typed is opened. */
+export function unreadable(path: string): (error: NodeJS.ErrnoException) => never {
+  return ({ code }) => {
+    throw new CommandError(
+      `${path} ${code === 'ENOENT' ? 'does not exist' : `cannot be read (${code})`}.`,
+      EXIT.usage,
+    );
+  };
+}

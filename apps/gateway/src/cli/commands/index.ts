@@ -9,4 +9,11 @@ export interface CommandEntry {
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   serve: { summary: 'Migrate the database and run the gateway', load: () => import('./serve.js') },
   sandbox: { summary: "Run the rails' simulators alone", load: () => import('./sandbox.js') },
+  send: { summary: 'Submit invoices to a running gateway', load: () => import('./send.js') },
+  clients: { summary: 'List, create and change clients', load: () => import('./clients.js') },
+  keys: { summary: 'List, create and revoke API keys', load: () => import('./keys.js') },
+  credentials: {
+    summary: "Manage sellers' credentials for the rails",
+    load: () => import('./credentials.js'),
+  },
 };

@@ -1,0 +1,84 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import type { Credential, SavedCredential } from '#clients';
+import type { Route, RouteCredentialField } from '../../routes/route.dto';
+import { ApiClient, type ApiOptions, withApiOptions } from '../api-client';
+import { assign, type Assignments } from '../assignments';
+import { CommandError, EXIT, unreadable } from '../command-error';
+import { type Columns, printRows } from '../output';
+
+const COLUMNS: Columns<Credential> = {
+  ID: ({ id }) => id,
+  ROUTE: ({ route }) => route,
+  SELLER: ({ seller }) => seller,
+  RECEIVE: ({ receive }) => (receive ? 'yes' : 'no'),
+  EXPIRES: ({ expires_at }) => expires_at,
+  REFUSED: ({ refusal }) => refusal?.message,
+};
+
+const FIELD_COLUMNS: Columns<RouteCredentialField> = {
+  FIELD: ({ name }) => name,
+  KIND: ({ kind, choices }) => choices.join('|') || kind,
+  REQUIRED: ({ required }) => (required ? 'yes' : 'no'),
+  MEANING: ({ label, help }) => help ?? label,
+};
+
+export function define(command: Command): void {
+  withApiOptions(command.command('list', { isDefault: true }))
+    .description("List the client's credentials, without their values")
+    .option('--route <route>', 'only those of this route')
+    .action(async (options: ApiOptions & { route?: string }) => {
+      const api = ApiClient.fromSettings(options);
+      printRows(await api.list<Credential>('/credentials', { route: options.route }), COLUMNS, options);
+    });
+
+  withApiOptions(command.command('fields <route>'))
+    .description("Show the fields of a route's credential")
+    .action(async (name: string, options: ApiOptions) => {
+      const routes = await ApiClient.fromSettings(options).list<Route>('/routes');
+      const found = routes.find(({ route }) => route === name.toUpperCase());
+      if (!found)
+        throw new CommandError(`Choose one of: ${routes.map(({ route }) => route).join(', ')}.`, EXIT.usage);
+      printRows(found.credential_fields, FIELD_COLUMNS, options);
+    });
+
+  withApiOptions(command.command('set <route> <seller>'))
+    .description("Add or replace a seller's credential")
+    .argument('[fields...]', 'NAME=VALUE, NAME=@FILE, or NAME=@- to read standard input', assign)
+    .option('--receive', "also fetch the seller's incoming invoices")
+    .option('--no-receive', 'stop fetching them')
+    .action(
+      async (
+        route: string,
+        seller: string,
+        fields: Assignments | string[],
+        options: ApiOptions & { receive?: boolean },
+      ) => {
+        const draft: Record<string, unknown> = { route, seller, receive: options.receive };
+        for (const [name, value] of Object.entries(fields)) draft[name] = await resolve(value);
+        const saved = await ApiClient.fromSettings(options).post<SavedCredential>('/credentials', draft);
+        printRows<SavedCredential>(
+          [saved],
+          { ...COLUMNS, TRIAL: ({ verification }) => verification },
+          options,
+        );
+      },
+    );
+
+  withApiOptions(command.command('delete <id>'))
+    .description('Delete a credential')
+    .action(async (id: string, options: ApiOptions) => {
+      await ApiClient.fromSettings(options).call('DELETE', `/credentials/${encodeURIComponent(id)}`);
+      console.error('Deleted.');
+    });
+}
+
+/** A file keeps a secret out of the shell's history. The API takes a binary one in base64. */
+async function resolve(value: string): Promise<string> {
+  if (!value.startsWith('@')) return value;
+  const path = value.slice(1);
+  const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path).catch(unreadable(path)));
+  return bytes.toString(isUtf8(bytes) ? 'utf8' : 'base64');
+}

@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import type { Me } from '#clients';
+import { ApiClient, type ApiOptions, withApiOptions } from '../api-client';
+import { assign } from '../assignments';
+import { EXIT } from '../command-error';
+import { invoiceFiles } from '../invoice-files';
+import { follow, isSettled } from '../send/follow';
+import { Pace } from '../send/pace';
+import type { SendChoices } from '../send/read-submission';
+import { Report } from '../send/report';
+import { type FileResult, Submitter } from '../send/submit';
+
+interface SendOptions extends ApiOptions, SendChoices {
+  readonly wait?: boolean;
+}
+
+export function define(command: Command): void {
+  withApiOptions(command)
+    .argument('<paths...>', 'XML or JSON invoices, or folders of them')
+    .option('--route <route>', 'by default, the one that claims each invoice')
+    .option('--option <name=value>', "one of the route's sending options; repeatable", assign)
+    .option('--wait', 'wait until each invoice is accepted or needs a person')
+    .action(send);
+}
+
+async function send(paths: string[], options: SendOptions): Promise<void> {
+  const files = await invoiceFiles(paths);
+  const api = ApiClient.fromSettings(options);
+  const { budgets, mode } = (await api.get<Me>('/me')).client;
+  const report = new Report(options.json ?? false);
+  const finish = (result: FileResult): void => {
+    report.result(result);
+    if (!succeeded(result, options)) process.exitCode = EXIT.failed;
+  };
+
+  try {
+    // Several files may hold the same invoice.
+    const awaited = new Map<string, FileResult[]>();
+    let submitted = 0;
+    for await (const result of new Submitter(api, new Pace(budgets.submit), options).submit(files)) {
+      const { invoice } = result;
+      if (!options.wait || !invoice || isSettled(invoice)) finish(result);
+      else awaited.set(invoice.id, [...(awaited.get(invoice.id) ?? []), result]);
+      report.progress(`Submitted ${++submitted} of ${files.length}`);
+    }
+
+    for await (const invoice of follow(api, new Pace(budgets.read), [...awaited.keys()])) {
+      if (isSettled(invoice)) {
+        for (const result of awaited.get(invoice.id) ?? []) finish({ ...result, invoice });
+        awaited.delete(invoice.id);
+      } else {
+        const cause = invoice.error?.message;
+        const state = typeof cause === 'string' ? `${invoice.status}: ${cause}` : invoice.status;
+        report.progress(`Waiting for ${awaited.size} of ${files.length} (${state})`);
+      }
+    }
+  } finally {
+    report.summary(mode);
+  }
+}
+
+function succeeded({ invoice }: FileResult, { wait }: SendOptions): boolean {
+  if (!invoice) return false;
+  return invoice.status === 'accepted' || (!wait && !isSettled(invoice));
+}

@@ -1,0 +1,31 @@
+export type Cell = string | number | boolean | Date | null | undefined;
+export type Columns<Row> = Readonly<Record<string, (row: Row) => Cell>>;
+
+/** Text from an invoice or a server, with nothing left in it that a terminal would obey. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}+/gu, ' ');
+}
+
+/** An aligned table for people or, with `json`, each whole row as a line for programs. */
+export function printRows<Row>(
+  rows: readonly Row[],
+  columns: Columns<Row>,
+  { json }: { readonly json?: boolean },
+): void {
+  if (json) return rows.forEach((row) => console.log(JSON.stringify(row)));
+  if (rows.length === 0) return console.error('There are none.');
+  const cellsOf = (row: Row): string[] =>
+    Object.values(columns).map((cell) => printable(String(cell(row) ?? '-')));
+  const lines = [Object.keys(columns), ...rows.map(cellsOf)];
+  const widths = Object.keys(columns).map((_, column) =>
+    lines.reduce((width, cells) => Math.max(width, cells[column]?.length ?? 0), 0),
+  );
+  for (const cells of lines) {
+    console.log(
+      cells
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+  }
+}

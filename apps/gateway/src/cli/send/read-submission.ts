@@ -1,0 +1,66 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import { BODY_LIMIT } from '../../limits';
+import type { ApiProblem } from '../api-client';
+import type { Assignments } from '../assignments';
+
+/** The bytes of `{"items":[]}`. */
+export const BATCH_ROOM = BODY_LIMIT - 12;
+const OTHER_ENCODING = /^[^>]*encoding\s*=\s*["'](?!utf-8)/i;
+
+export interface SendChoices {
+  readonly route?: string;
+  readonly option?: Assignments;
+}
+
+export type Submission =
+  /** An item of a batch, and the bytes that it takes up there. */
+  | { readonly item: object; readonly size: number }
+  /** XML that JSON could not carry unchanged. */
+  | { readonly bytes: Buffer }
+  | { readonly problem: ApiProblem };
+
+export async function readSubmission(file: string, choices: SendChoices): Promise<Submission> {
+  let bytes: Buffer;
+  try {
+    bytes = await readFile(file);
+  } catch (error) {
+    return refused(400, `The file cannot be read (${(error as NodeJS.ErrnoException).code}).`);
+  }
+  if (bytes.length > BODY_LIMIT)
+    return refused(413, `The file is larger than ${BODY_LIMIT.toLocaleString('en')} bytes.`);
+  const isJson = /\.json$/i.test(file) || bytes.toString('utf8', 0, 100).trimStart().startsWith('{');
+  return isJson ? fromJson(bytes, choices) : fromXml(bytes, choices);
+}
+
+function fromXml(bytes: Buffer, { route, option }: SendChoices): Submission {
+  const xml = bytes.toString();
+  const batched = sized({ route, options: option, xml });
+  const isPlain =
+    isUtf8(bytes) && xml.startsWith('<') && !xml.includes('\0') && !OTHER_ENCODING.test(xml.slice(0, 200));
+  return isPlain && batched.size < BATCH_ROOM ? batched : { bytes };
+}
+
+/** Takes the body of `POST /invoices`, or a bare invoice. */
+function fromJson(bytes: Buffer, { route, option }: SendChoices): Submission {
+  if (!isUtf8(bytes)) return refused(400, 'JSON must be saved as UTF-8.');
+  try {
+    const value: unknown = JSON.parse(new TextDecoder().decode(bytes));
+    const body = ('invoice' in Object(value) ? value : { invoice: value }) as { options?: object };
+    return sized({
+      ...body,
+      ...(route && { route }),
+      ...(option && { options: { ...body.options, ...option } }),
+    });
+  } catch (error) {
+    return refused(400, `The file is not JSON: ${(error as Error).message}.`);
+  }
+}
+
+function sized(item: object): { item: object; size: number } {
+  return { item, size: Buffer.byteLength(JSON.stringify(item)) + 1 };
+}
+
+function refused(status: number, detail: string): Submission {
+  return { problem: { status, detail } };
+}

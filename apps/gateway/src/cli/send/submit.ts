@@ -1,0 +1,78 @@
+import type { InvoiceDto } from '#intake';
+import { type ApiClient, ApiError, type ApiProblem, withQuery } from '../api-client';
+import type { Pace } from './pace';
+import { BATCH_ROOM, readSubmission, type SendChoices } from './read-submission';
+
+/** A quarter of what the API takes, so that progress shows and other callers get their turn. */
+const BATCH_SIZE = 250;
+
+/** The API's answer for one file. */
+export interface Answer {
+  readonly status: number;
+  readonly invoice?: InvoiceDto;
+  readonly problem?: ApiProblem;
+}
+
+export interface FileResult extends Answer {
+  readonly file: string;
+}
+
+interface Batched {
+  readonly file: string;
+  readonly item: object;
+}
+
+/** Submits files in as few calls as the API allows, holding one batch in memory at a time. */
+export class Submitter {
+  constructor(
+    private readonly api: ApiClient,
+    private readonly pace: Pace,
+    private readonly choices: SendChoices,
+  ) {}
+
+  /** Yields a result for each file, in order. */
+  async *submit(files: readonly string[]): AsyncGenerator<FileResult> {
+    let batch: Batched[] = [];
+    let room = BATCH_ROOM;
+    for (const file of files) {
+      const submission = await readSubmission(file, this.choices);
+      if (!('item' in submission) || submission.size > room || batch.length === BATCH_SIZE) {
+        yield* await this.submitBatch(batch);
+        batch = [];
+        room = BATCH_ROOM;
+      }
+      if ('problem' in submission) yield { file, status: submission.problem.status, ...submission };
+      else if ('bytes' in submission) yield { file, ...(await this.submitXml(submission.bytes)) };
+      else {
+        batch.push({ file, item: submission.item });
+        room -= submission.size;
+      }
+    }
+    yield* await this.submitBatch(batch);
+  }
+
+  private async submitBatch(batch: readonly Batched[]): Promise<FileResult[]> {
+    if (batch.length === 0) return [];
+    const items = batch.map(({ item }) => item);
+    const results = await this.pace
+      .run(() => this.api.post<{ results: Answer[] }>('/invoices/batch', { items }))
+      .then(
+        (answer) => answer.results,
+        (error: unknown) => batch.map(() => refusalOf(error)),
+      );
+    return batch.map(({ file }, position) => ({ file, ...(results[position] as Answer) }));
+  }
+
+  private submitXml(bytes: Buffer): Promise<Answer> {
+    const path = withQuery('/invoices/xml', { ...this.choices.option, route: this.choices.route });
+    return this.pace
+      .run(() => this.api.exchange<InvoiceDto>('POST', path, bytes))
+      .then(({ status, body }) => ({ status, invoice: body }), refusalOf);
+  }
+}
+
+/** A refusal of the content concerns those files. Any other failure would meet the rest too, and ends the run. */
+function refusalOf(error: unknown): Answer {
+  if (!(error instanceof ApiError) || ![400, 409, 413, 422].includes(error.problem.status)) throw error;
+  return { status: error.problem.status, problem: error.problem };
+}
