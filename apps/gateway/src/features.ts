@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { ModuleMetadata } from '@nestjs/common';
 import { ClientsModule } from '#clients';
 import type { Schema } from '#database';
+import { EventsModule } from '#events';
 import { IntakeModule } from '#intake';
 import { DeliveryModule } from '#delivery';
 import { OutboundModule } from '#outbound';
@@ -21,6 +22,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   ClientsModule,
   ValidationModule.of(join(PACKAGE_ROOT, 'dist/apps/gateway/src/validation-worker.js')),
   DeliveryModule,
+  EventsModule,
   IntakeModule,
   // The gateway's own endpoints.
   HealthModule,

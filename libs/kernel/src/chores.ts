@@ -10,6 +10,8 @@ export interface Chore {
   readonly inEveryRole?: boolean;
   /** Must be safe to run in many processes at once. Answering true runs it again without waiting. */
   run(): Promise<boolean | void>;
+  /** Waits for work that `run` started and left going. */
+  finished?(): Promise<void>;
 }
 
 /** Background work on a timer. A chore never overlaps itself, outlives its errors, and ends before shutdown. */
@@ -50,7 +52,9 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
   async runNow(...names: string[]): Promise<void> {
     for (const chore of this.chores.filter(({ name }) => names.length === 0 || names.includes(name))) {
       await this.running.get(chore);
+      await chore.finished?.();
       await this.start(chore);
+      await chore.finished?.();
     }
   }
 

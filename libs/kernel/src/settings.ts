@@ -66,6 +66,7 @@ export const SETTINGS = z.object({
   LEASE_SECONDS: whole(2, 45)
     .prefault(30)
     .describe('How long a silent worker keeps its claims before another takes them over.'),
+  EVENT_DAYS: whole(7, 36500).prefault(90).describe('How long events and webhook logs are kept.'),
   LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
     .prefault('info')

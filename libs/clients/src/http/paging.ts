@@ -39,9 +39,12 @@ export function pageOf<Row, Item>(
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     data: rows.slice(0, limit).map((row) => view(row)),
-    next_cursor:
-      last === undefined ? null : Buffer.from(JSON.stringify(cursorOf(last))).toString('base64url'),
+    next_cursor: last === undefined ? null : writeCursor(cursorOf(last)),
   };
+}
+
+export function writeCursor(position: unknown): string {
+  return Buffer.from(JSON.stringify(position)).toString('base64url');
 }
 
 /** What `cursorOf` gave for the last row of the page before, or null on the first page. */

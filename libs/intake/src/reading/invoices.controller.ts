@@ -2,8 +2,8 @@ import { Controller, Get, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { ApiPage, type Caller, CurrentCaller, IdParam, type Page, PageQuery, Scope } from '#clients';
+import { EventDto } from '#events';
 import { Problem } from '#kernel';
-import { InvoiceEventDto } from './invoice-event.dto';
 import { InvoiceFilter } from './invoice-filter';
 import { InvoiceDto } from './invoice.dto';
 import { type InvoiceFile, Invoices } from './invoices';
@@ -79,12 +79,12 @@ export class InvoicesController {
   @Get(':id/events')
   @Scope('read')
   @ApiOperation({ summary: 'What has happened to an invoice, oldest first' })
-  @ApiPage(InvoiceEventDto)
+  @ApiPage(EventDto)
   listInvoiceEvents(
     @CurrentCaller() { clientId }: Caller,
     @IdParam('invoice') id: string,
     @Query() page: PageQuery,
-  ): Promise<Page<InvoiceEventDto>> {
+  ): Promise<Page<EventDto>> {
     return this.invoices.events(clientId, id, page);
   }
 }

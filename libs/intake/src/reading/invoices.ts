@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { type Page, pageOf, type PageQuery, readPosition } from '#clients';
 import { Database } from '#database';
+import { EVENT_COLUMNS, type EventDto } from '#events';
 import { Problem, Rails } from '#kernel';
 import type { Mode } from '#rail-sdk';
 import { wordsOf } from '../storing/words';
-import type { InvoiceEventDto } from './invoice-event.dto';
 import type { InvoiceFilter } from './invoice-filter';
 import { INVOICE_COLUMNS, type InvoiceDto, type InvoiceRow, toInvoiceDto } from './invoice.dto';
 
@@ -70,10 +70,10 @@ export class Invoices {
   }
 
   /** Oldest first. */
-  async events(clientId: string, id: string, page: PageQuery): Promise<Page<InvoiceEventDto>> {
+  async events(clientId: string, id: string, page: PageQuery): Promise<Page<EventDto>> {
     await this.get(clientId, id);
-    const rows = await this.database.rows<Omit<InvoiceEventDto, 'created_at'> & { created_at: Date }>(
-      `SELECT id, type, mode, invoice_id, data, created_at FROM events
+    const rows = await this.database.rows<EventDto>(
+      `SELECT ${EVENT_COLUMNS} FROM events
        WHERE invoice_id = $1 AND id > $2 ORDER BY id LIMIT $3`,
       [id, readPosition(page) ?? 0, page.limit + 1],
     );
@@ -81,7 +81,7 @@ export class Invoices {
       rows,
       page,
       (row) => row.id,
-      (row) => ({ ...row, created_at: row.created_at.toISOString() }),
+      (row) => row,
     );
   }
 

@@ -1,0 +1,4 @@
+// The outbox's two ways out: a feed to read, and webhooks.
+export * from './events.module';
+export * from './feed/event.dto';
+export * from './feed/publisher';
