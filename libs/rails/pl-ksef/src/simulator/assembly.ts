@@ -1,7 +1,10 @@
 import type { Simulator, SimulatorHost } from '#rail-sdk';
+import { batchEndpoints } from './batch-endpoints';
+import { Batches } from './batches';
 import { Gate } from './gate';
 import { Keyring } from './keyring';
-import { Limits } from './limits';
+import { Latarnia } from './latarnia';
+import { limitEndpoints, Limits } from './limits';
 import { loginEndpoints } from './login-endpoints';
 import { Logins } from './logins';
 import { onlineEndpoints } from './online-endpoints';
@@ -12,6 +15,8 @@ import { Signer } from './signer';
 import { statusEndpoints } from './status-endpoints';
 import { upoEndpoints } from './upo-endpoints';
 
+const API = [loginEndpoints, limitEndpoints, onlineEndpoints, batchEndpoints, statusEndpoints, upoEndpoints];
+
 export async function assemble(host: SimulatorHost): Promise<Simulator> {
   const keys = await Keyring.open(host);
   const signer = new Signer(host);
@@ -19,17 +24,30 @@ export async function assemble(host: SimulatorHost): Promise<Simulator> {
   const logins = new Logins(host, signer);
   const register = new Register(host, limits);
   const sessions = new Sessions(host, keys, register);
+  const batches = new Batches(host, sessions, register, limits);
+  const latarnia = new Latarnia(host);
   const gate = new Gate(host, logins, limits, signer);
-  const parts: Parts = { host, keys, signer, limits, logins, register, sessions, gate };
+  const parts: Parts = { host, keys, signer, limits, logins, register, sessions, batches, gate };
 
   return {
-    endpoints: [loginEndpoints, onlineEndpoints, statusEndpoints, upoEndpoints].flatMap((of) => of(parts)),
-    faults: ['error', 'invoice_status', 'session_status', 'slow', 'slow_login'],
+    endpoints: [...API.flatMap((endpointsOf) => endpointsOf(parts)), ...latarnia.endpoints],
+    faults: [
+      'error',
+      'invoice_status',
+      'session_status',
+      'slow',
+      'slow_login',
+      'limits',
+      'misnamed_original',
+    ],
     actions: {
       rotate_keys: () => keys.rotate(),
       expire_tokens: () => logins.expireTokens(),
+      notice: (fault) => latarnia.announce(fault),
+      clear_notices: () => latarnia.clear(),
     },
     errorReply: (status, retryAfter, request) => gate.errors.denied(status, retryAfter, request),
     sellerOf: (request) => logins.sellerOf(request),
+    settle: () => batches.settle(),
   };
 }

@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
-import type { z } from 'zod';
-import { jsonOf, jsonReply, type SimulatedReply, type SimulatedRequest } from '#rail-sdk';
+import { z } from 'zod';
+import {
+  jsonOf,
+  jsonReply,
+  problemReply,
+  Refusal,
+  type FaultScript,
+  type SimulatedReply,
+  type SimulatedRequest,
+} from '#rail-sdk';
 
 const DESCRIPTIONS: Readonly<Record<number, string>> = {
   9101: 'Nieprawidłowy dokument.',
@@ -68,6 +76,13 @@ export function bodyOf<Body>(request: SimulatedRequest, schema: z.ZodType<Body>)
   const body = jsonOf(request);
   if (body === undefined) throw new BadRequest(21001);
   return validated(schema, body);
+}
+
+/** Reads the `with` of a fault, and tells the tester what is wrong with it. */
+export function scripted<Value>(schema: z.ZodType<Value>, fault: FaultScript): Value {
+  const result = schema.safeParse(fault.with);
+  if (!result.success) throw new Refusal(problemReply(400, `In "with": ${z.prettifyError(result.error)}`));
+  return result.data;
 }
 
 const wantsProblem = ({ headers }: SimulatedRequest): boolean =>

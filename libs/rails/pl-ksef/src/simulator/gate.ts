@@ -43,8 +43,8 @@ export class Gate {
   ): Endpoint {
     return this.endpoint(operation, route, '/v2', (request) => {
       const login = this.logins.bearer('access', request);
-      const caller = `${login.context.value} ${request.remoteAddress}`;
-      this.limits.spend(group, group === 'other' ? `${caller} ${operation}` : caller);
+      const address = request.remoteAddress;
+      this.limits.spend(group, group === 'other' ? `${address} ${operation}` : address, login.context);
       return handle(request, login);
     });
   }

@@ -1,9 +1,12 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { z } from 'zod';
 import { dayAt } from '#rail-sdk';
 
 export const polishDay = (instant: number): string => dayAt(new Date(instant), 'Europe/Warsaw');
 
 export const iso = (instant: number): string => new Date(instant).toISOString();
+
+export const HASH = z.base64().length(44);
 
 export const hashOf = (content: Uint8Array | string): string =>
   createHash('sha256').update(content).digest('base64');

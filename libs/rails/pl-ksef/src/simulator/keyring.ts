@@ -12,7 +12,7 @@ import { X509CertificateGenerator } from '@peculiar/x509';
 import { z } from 'zod';
 import type { SimulatorHost, Table } from '#rail-sdk';
 import { BadRequest } from './errors';
-import { hashOf, iso } from './identifiers';
+import { HASH, hashOf, iso } from './identifiers';
 
 const YEAR_MS = 365 * 86_400_000;
 const USAGES = ['KsefTokenEncryption', 'SymmetricKeyEncryption'] as const;
@@ -32,7 +32,7 @@ interface CertifiedKey {
 export const ENCRYPTION = z.object({
   encryptedSymmetricKey: z.base64(),
   initializationVector: z.base64().length(24),
-  publicKeyId: z.base64().length(44).nullish(),
+  publicKeyId: HASH.nullish(),
 });
 
 /** An AES-256 key and its IV, in base64. */

@@ -1,50 +1,87 @@
-import type { SimulatorHost } from '#rail-sdk';
-import { Denied } from './errors';
+import { z } from 'zod';
+import { jsonReply, type Endpoint, type SimulatorHost } from '#rail-sdk';
+import { Denied, validated } from './errors';
+import { sellerOf, type Context } from './logins';
+import type { Parts } from './parts';
 
-/** Calls a second, a minute and an hour. -1 is no limit. */
-type Rate = readonly [number, number, number];
+/** -1 is no limit. */
+const rate = (second: number, minute: number, hour: number) =>
+  z
+    .strictObject({
+      perSecond: z.int().default(second),
+      perMinute: z.int().default(minute),
+      perHour: z.int().default(hour),
+    })
+    .prefault({});
 
 /** Production's figures. Written out here, apart from the rail's own, so that each checks the other. */
 const RATES = {
-  onlineSession: [10, 30, 120],
-  onlineSessionClose: [20, 60, 240],
-  batchSession: [10, 20, 60],
-  batchSessionClose: [20, 40, 120],
-  invoiceSend: [10, 30, 180],
-  invoiceStatus: [30, 120, 1200],
-  sessionList: [5, 10, 60],
-  sessionInvoiceList: [10, 20, 200],
-  sessionMisc: [10, 120, 1200],
-  invoiceMetadata: [8, 16, 20],
-  invoiceExport: [8, 16, 20],
-  invoiceExportStatus: [10, 60, 600],
-  invoiceDownload: [8, 16, 64],
-  collectiveIdentifier: [20, 120, 240],
-  other: [10, 30, 120],
-  anonymous: [60, -1, -1],
-  global: [-1, -1, -1],
-} satisfies Record<string, Rate>;
+  onlineSession: rate(10, 30, 120),
+  onlineSessionClose: rate(20, 60, 240),
+  batchSession: rate(10, 20, 60),
+  batchSessionClose: rate(20, 40, 120),
+  invoiceSend: rate(10, 30, 180),
+  invoiceStatus: rate(30, 120, 1200),
+  sessionList: rate(5, 10, 60),
+  sessionInvoiceList: rate(10, 20, 200),
+  sessionMisc: rate(10, 120, 1200),
+  invoiceMetadata: rate(8, 16, 20),
+  invoiceExport: rate(8, 16, 20),
+  invoiceExportStatus: rate(10, 60, 600),
+  invoiceDownload: rate(8, 16, 64),
+  collectiveIdentifier: rate(20, 120, 240),
+  other: rate(10, 30, 120),
+  anonymous: rate(60, -1, -1),
+  global: rate(-1, -1, -1),
+};
+
+const SIZES = {
+  maxInvoiceSizeInMB: z.int().default(1),
+  maxInvoiceWithAttachmentSizeInMB: z.int().default(3),
+  maxInvoices: z.int().default(10_000),
+};
+
+const FIGURES = z.strictObject({
+  ...RATES,
+  ...SIZES,
+  maxExportInvoices: z.int().positive().default(10_000),
+  exportPartBytes: z.int().positive().default(50_000_000),
+});
+const PRODUCTION = FIGURES.parse({});
 
 export type Group = keyof typeof RATES;
-
-const SIZES = { maxInvoiceSizeInMB: 1, maxInvoiceWithAttachmentSizeInMB: 3, maxInvoices: 10_000 };
 
 export class Limits {
   constructor(private readonly host: SimulatorHost) {}
 
-  get sizes(): typeof SIZES {
-    return SIZES;
+  /** The figures in force: production's, but for those that a `limits` fault changes. */
+  of(context?: Context): typeof PRODUCTION {
+    const fault = this.host.faults.take('limits', { seller: context && sellerOf(context) });
+    return fault ? validated(FIGURES, fault.with) : PRODUCTION;
   }
 
   /** Counts a call, or refuses it with 429. */
-  spend(group: Group, caller: string): void {
-    const [second, minute, hour] = RATES[group];
+  spend(group: Group, caller: string, context?: Context): void {
+    const { perSecond, perMinute, perHour } = this.of(context)[group];
     const windows = [
-      { seconds: 1, limit: second },
-      { seconds: 60, limit: minute },
-      { seconds: 3600, limit: hour },
+      { seconds: 1, limit: perSecond },
+      { seconds: 60, limit: perMinute },
+      { seconds: 3600, limit: perHour },
     ].filter(({ limit }) => limit >= 0);
-    const retryAfter = this.host.caps.take(`${group} ${caller}`, windows);
+    const retryAfter = this.host.caps.take(`${group} ${context?.value} ${caller}`, windows);
     if (retryAfter > 0) throw new Denied(429, retryAfter);
   }
+}
+
+export function limitEndpoints({ gate, limits }: Parts): Endpoint[] {
+  const [rates, sizes] = [z.object(RATES), z.object(SIZES)];
+  return [
+    gate.secured('rateLimits', 'GET /rate-limits', 'other', (_, { context }) =>
+      jsonReply(200, rates.parse(limits.of(context))),
+    ),
+    gate.secured('contextLimits', 'GET /limits/context', 'other', (_, { context }) => {
+      const session = sizes.parse(limits.of(context));
+      return jsonReply(200, { onlineSession: session, batchSession: session });
+    }),
+  ];
 }

@@ -1,26 +1,47 @@
+import type { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 import { jsonReply, type Endpoint, type SimulatedReply, type SimulatedRequest } from '#rail-sdk';
-import { BadRequest, bodyOf } from './errors';
-import { iso, newReference } from './identifiers';
+import { BadRequest, bodyOf, Denied } from './errors';
+import { HASH, hashOf, iso, newReference } from './identifiers';
 import { CONTEXT, type Login } from './logins';
 import type { Parts } from './parts';
+import { readSignedRequest } from './signed-request';
 import { statusOf, type Verdict } from './statuses';
 
 const TOKEN_LOGIN = z.object({
   challenge: z.string().length(36),
   contextIdentifier: CONTEXT,
   encryptedToken: z.base64(),
-  publicKeyId: z.base64().length(44).nullish(),
+  publicKeyId: HASH.nullish(),
 });
 
-const TOKEN_METHOD = { category: 'Token', code: 'token.ksef', displayName: 'Token KSeF' };
+const METHODS = {
+  token: { name: 'Token', category: 'Token', code: 'token.ksef', displayName: 'Token KSeF' },
+  signature: {
+    name: 'InternalCertificate',
+    category: 'XadesSignature',
+    code: 'xades.ksef-certificate',
+    displayName: 'Certyfikat KSeF',
+  },
+};
 
-/** Any token that starts with `sandbox-` is good, except that `sandbox-fail-425` ends in status 425, and so on. */
+/** `sandbox-fail-425`, in a token or a certificate's subject, ends the login in status 425, and so on. */
+const askedFor = (name: string): Verdict => ({ code: Number(/sandbox-fail-(\d{3})/.exec(name)?.[1] ?? 200) });
+
 function judgeToken(plain: string | undefined, challengedAt: number): Verdict {
   if (plain === undefined) return { code: 450, detail: 'Nieprawidłowe szyfrowanie tokena' };
   if (!plain.endsWith(`|${challengedAt}`)) return { code: 450, detail: 'Nieprawidłowy czas tokena' };
-  if (!plain.startsWith('sandbox-')) return { code: 450, detail: 'Nieprawidłowy token' };
-  return { code: Number(/^sandbox-fail-(\d{3})/.exec(plain)?.[1] ?? 200) };
+  return plain.startsWith('sandbox-') ? askedFor(plain) : { code: 450, detail: 'Nieprawidłowy token' };
+}
+
+/** As on the Ministry's TEST system, a certificate may be self-signed. */
+function judgeCertificate({ publicKey, validFrom, validTo, subject }: X509Certificate, now: number): Verdict {
+  const { modulusLength = 0, namedCurve = '' } = publicKey.asymmetricKeyDetails ?? {};
+  if (modulusLength < 2048 && !/256|384|521/.test(namedCurve))
+    return { code: 460, detail: 'Niepoprawny certyfikat' };
+  if (now < Date.parse(validFrom) || now > Date.parse(validTo))
+    return { code: 460, detail: 'Nieważny certyfikat' };
+  return askedFor(subject);
 }
 
 export function loginEndpoints({ host, gate, keys, logins }: Parts): Endpoint[] {
@@ -39,17 +60,29 @@ export function loginEndpoints({ host, gate, keys, logins }: Parts): Endpoint[] 
     );
   }
 
-  function loginStatus(request: SimulatedRequest): SimulatedReply {
-    const login = logins.bearer('operation', request);
-    if (login.reference !== request.params.reference) throw new BadRequest(21304);
-    return jsonReply(200, {
-      startDate: iso(login.startedAt),
-      authenticationMethod: 'Token',
-      authenticationMethodInfo: TOKEN_METHOD,
-      status: statusOf('login', logins.verdictOf(login)),
-      isTokenRedeemed: login.redeemed ?? false,
-    });
+  function certificateLogin({ body, headers }: SimulatedRequest): SimulatedReply {
+    if (!headers['content-type']?.startsWith('application/xml')) throw new Denied(415);
+    const { challenge, context, certificate } = readSignedRequest(body);
+    logins.spendChallenge(challenge);
+    const verdict = judgeCertificate(certificate, host.now().getTime());
+    return started(logins.start(context, { document: hashOf(body) }, verdict));
   }
+
+  const loginStatus =
+    (form: 'first' | 'rev2') =>
+    (request: SimulatedRequest): SimulatedReply => {
+      const login = logins.bearer('operation', request);
+      if (login.reference !== request.params.reference) throw new BadRequest(21304);
+      const { name, category, ...method } = METHODS['token' in login.proof ? 'token' : 'signature'];
+      const rev2Category = { code: category, rawCode: category, displayName: method.displayName };
+      return jsonReply(200, {
+        startDate: iso(login.startedAt),
+        authenticationMethod: form === 'first' ? name : undefined,
+        authenticationMethodInfo: { ...method, category: form === 'first' ? category : rev2Category },
+        status: statusOf('login', logins.verdictOf(login)),
+        isTokenRedeemed: login.redeemed ?? false,
+      });
+    };
 
   return [
     gate.open('publicKeys', 'GET /security/public-key-certificates', () => jsonReply(200, keys.published())),
@@ -57,7 +90,9 @@ export function loginEndpoints({ host, gate, keys, logins }: Parts): Endpoint[] 
       jsonReply(200, { ...logins.challenge(), clientIp: remoteAddress }),
     ),
     gate.open('login', 'POST /auth/ksef-token', tokenLogin),
-    gate.open('loginStatus', 'GET /auth/{reference}', loginStatus),
+    gate.open('login', 'POST /auth/xades-signature', certificateLogin),
+    gate.open('loginStatus', 'GET /auth/{reference}', loginStatus('first')),
+    gate.open('loginStatusRev2', 'GET /auth/rev2/{reference}', loginStatus('rev2')),
     gate.open('redeem', 'POST /auth/token/redeem', (request) => {
       const login = logins.bearer('operation', request);
       logins.redeem(login);

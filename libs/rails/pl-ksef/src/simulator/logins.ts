@@ -22,6 +22,8 @@ export type Context = z.infer<typeof CONTEXT>;
 
 export const nipOf = ({ value }: Context): string => value.slice(0, 10);
 
+export const sellerOf = (context: Context): string => vatNumber(nipOf(context));
+
 export interface Login {
   readonly reference: string;
   readonly context: Context;
@@ -73,7 +75,7 @@ export class Logins {
   }
 
   start(context: Context, proof: Login['proof'], verdict: Verdict): Login {
-    const target = { seller: vatNumber(nipOf(context)) };
+    const target = { seller: sellerOf(context) };
     const refusal = this.host.faults.take('refuse_credentials', target);
     const slow = this.host.faults.take('slow_login', target);
     const login: Login = {
@@ -108,7 +110,7 @@ export class Logins {
 
   token(typ: TokenKind, { reference, context }: Login): { token: string; validUntil: string } {
     const validUntil = this.now + LIFETIMES_MS[typ];
-    const seller = vatNumber(nipOf(context));
+    const seller = sellerOf(context);
     const claims: Claims = {
       typ,
       login: reference,

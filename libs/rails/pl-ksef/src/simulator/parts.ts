@@ -1,4 +1,5 @@
 import type { SimulatorHost } from '#rail-sdk';
+import type { Batches } from './batches';
 import type { Gate } from './gate';
 import type { Keyring } from './keyring';
 import type { Limits } from './limits';
@@ -17,4 +18,5 @@ export interface Parts {
   readonly logins: Logins;
   readonly register: Register;
   readonly sessions: Sessions;
+  readonly batches: Batches;
 }

@@ -14,20 +14,25 @@ export interface Submission {
   readonly declared?: { readonly hash: string; readonly size: number };
   readonly fileName?: string;
   readonly offline: boolean;
+  /** In a technical correction, the hash of the rejected invoice. */
+  readonly corrects?: string;
   readonly receivedAt: number;
   readonly readyAt: number;
 }
 
 /** One arrival in a session. Its verdict is settled at once, and shown from `readyAt`. */
-export interface Invoice extends Pick<Submission, 'fileName' | 'offline' | 'receivedAt' | 'readyAt'> {
+export interface Invoice extends Pick<
+  Submission,
+  'fileName' | 'offline' | 'corrects' | 'receivedAt' | 'readyAt'
+> {
   readonly reference: string;
   readonly session: string;
   readonly ordinal: number;
   readonly hash: string;
   readonly verdict: Verdict;
   readonly facts?: Facts;
-  /** The KSeF number of the invoice that this one repeats. */
-  readonly original?: string;
+  /** The invoice that this one repeats. */
+  readonly original?: { readonly ksefNumber: string; readonly session: string };
   readonly ksefNumber?: string;
   readonly blob?: string;
 }
@@ -65,13 +70,19 @@ export class Register {
     return this.byKsefNumber.get(ksefNumber);
   }
 
+  allFiled(): FiledInvoice[] {
+    return [...this.byKsefNumber.values()];
+  }
+
   isReady(invoice: Invoice): boolean {
     return this.host.now().getTime() >= invoice.readyAt;
   }
 
   receive(submission: Submission): Invoice {
-    const { session, bytes, declared, fileName, receivedAt, readyAt } = submission;
+    const { session, bytes, declared, fileName, corrects, receivedAt, readyAt } = submission;
     const today = polishDay(receivedAt);
+    // A batch counts as handed in on the day on which it was opened.
+    const handedInOn = session.batch ? polishDay(session.createdAt) : today;
     const inspection: Inspection = bytes ? inspect(bytes, today) : { refusal: { code: 435 } };
     const { facts } = inspection;
     const { verdict, original, filed } = this.judge(submission, inspection);
@@ -80,8 +91,9 @@ export class Register {
       session: session.reference,
       ordinal: this.inSession(session.reference).length + 1,
       hash: declared?.hash ?? hashOf(bytes ?? ''),
-      offline: submission.offline || (facts !== undefined && facts.issueDate < today),
+      offline: submission.offline || (facts !== undefined && facts.issueDate < handedInOn),
       fileName,
+      corrects,
       receivedAt,
       readyAt,
       verdict,
@@ -102,19 +114,23 @@ export class Register {
   private judge(
     submission: Submission,
     inspection: Inspection,
-  ): { verdict: Verdict; original?: string; filed?: boolean } {
+  ): { verdict: Verdict; original?: Invoice['original']; filed?: boolean } {
     const { facts } = inspection;
     if (!facts) return { verdict: inspection.refusal };
     const refusal = inspection.refusal ?? this.refusalOf(submission, facts);
     if (refusal) return { verdict: refusal };
 
-    const original = this.byIdentity.get(identityOf(facts))?.ksefNumber;
-    if (original) {
-      const detail = `Faktura o numerze KSeF ${original} została już prawidłowo przesłana do systemu.`;
-      return { verdict: { code: 440, detail }, original };
+    const target = { seller: vatNumber(facts.seller), number: facts.number };
+    const first = this.byIdentity.get(identityOf(facts));
+    if (first) {
+      const { ksefNumber } = first;
+      const session = this.host.faults.take('misnamed_original', target)
+        ? submission.session.reference
+        : first.session;
+      const detail = `Faktura o numerze KSeF ${ksefNumber} została już prawidłowo przesłana do systemu.`;
+      return { verdict: { code: 440, detail }, original: { ksefNumber, session } };
     }
 
-    const target = { seller: vatNumber(facts.seller), number: facts.number };
     const fault = this.host.faults.take('reject', target) ?? this.host.faults.take('invoice_status', target);
     if (!fault) return { verdict: { code: 200 }, filed: true };
     const verdict = { code: Number(fault.code ?? 450), detail: 'Scripted in the sandbox.' };
@@ -126,8 +142,8 @@ export class Register {
     if (declared && (declared.size !== size || declared.hash !== hashOf(bytes ?? ''))) {
       return { code: 430, detail: 'Skrót lub rozmiar faktury nie zgadza się z zadeklarowanym.' };
     }
-    if (facts.attachment && session.kind === 'online') return { code: 415 };
-    const { maxInvoiceSizeInMB, maxInvoiceWithAttachmentSizeInMB } = this.limits.sizes;
+    if (facts.attachment && !session.batch) return { code: 415 };
+    const { maxInvoiceSizeInMB, maxInvoiceWithAttachmentSizeInMB } = this.limits.of(session.context);
     if (size > (facts.attachment ? maxInvoiceWithAttachmentSizeInMB : maxInvoiceSizeInMB) * 1_000_000) {
       return { code: 430, detail: 'Przekroczono dozwolony rozmiar faktury.' };
     }

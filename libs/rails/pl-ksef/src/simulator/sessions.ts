@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { SimulatorHost, Table } from '#rail-sdk';
+import type { Batch } from './batches';
 import { BadRequest } from './errors';
-import { newReference, vatNumber } from './identifiers';
+import { newReference } from './identifiers';
 import { ENCRYPTION, type Cipher, type Keyring } from './keyring';
-import { nipOf, type Login } from './logins';
+import { sellerOf, type Login } from './logins';
 import type { Register } from './register';
 import type { Verdict } from './statuses';
 
@@ -18,7 +19,8 @@ export const OPENING = z.object({
 
 export interface Session extends Pick<Login, 'context' | 'proof'> {
   readonly reference: string;
-  readonly kind: 'online' | 'batch';
+  /** Undefined in an online session. */
+  readonly batch?: Batch;
   /** Undefined when the sender's key could not be decrypted. */
   readonly cipher?: Cipher;
   readonly upoReference: string;
@@ -41,13 +43,14 @@ export class Sessions {
   }
 
   /** A key that cannot be decrypted does not fail the call: it shows in the status. */
-  open(kind: Session['kind'], login: Login, opening: z.infer<typeof OPENING>, lifetimeMs: number): Session {
+  open(login: Login, opening: z.infer<typeof OPENING>, lifetimeMs: number, batch?: Batch): Session {
     const cipher = this.keys.cipherOf(opening.encryption);
     const now = this.host.now().getTime();
-    const fault = this.host.faults.take('session_status', { seller: vatNumber(nipOf(login.context)) });
+    const target = { operation: 'openOnline', seller: sellerOf(login.context) };
+    const fault = batch ? undefined : this.host.faults.take('session_status', target);
     return this.save({
-      reference: newReference(kind === 'online' ? 'SO' : 'SB', now),
-      kind,
+      reference: newReference(batch ? 'SB' : 'SO', now),
+      batch,
       context: login.context,
       proof: login.proof,
       cipher,
@@ -68,16 +71,14 @@ export class Sessions {
   }
 
   /** Another context's session is as unknown as one that never was. */
-  own(login: Login, reference: string | undefined, kind?: Session['kind']): Session {
+  own(login: Login, reference: string | undefined): Session {
     const session = this.withReference(reference);
-    if (session?.context.value === login.context.value && session.kind === (kind ?? session.kind))
-      return session;
+    if (session?.context.value === login.context.value) return session;
     throw new BadRequest(21173, `Sesja o numerze referencyjnym ${reference} nie została znaleziona.`);
   }
 
-  /** Newest first. */
-  allOf({ context }: Login): Session[] {
-    return [...this.sessions.values()].filter((session) => session.context.value === context.value).reverse();
+  all(): Session[] {
+    return [...this.sessions.values()];
   }
 
   assertOpen(session: Session): void {
@@ -86,12 +87,15 @@ export class Sessions {
   }
 
   verdictOf(session: Session): Verdict {
-    if (session.failure) return { code: session.failure };
-    if (session.closedAt === undefined && this.host.now().getTime() < session.validUntil)
-      return { code: 100 };
+    const { batch, closedAt, failure, validUntil } = session;
+    const now = this.host.now().getTime();
+    if (batch?.readyAt !== undefined && (now < batch.readyAt || !batch.unpacked)) return { code: 150 };
+    if (failure) return { code: failure };
+    if (closedAt === undefined && now < validUntil) return { code: 100 };
+    if (closedAt === undefined && batch) return { code: 440, detail: 'Przekroczono czas wysyłki' };
     const invoices = this.register.inSession(session.reference);
     if (invoices.length === 0) return { code: 440, detail: 'Nie przesłano faktur' };
-    if (!invoices.every((invoice) => this.register.isReady(invoice))) return { code: 170 };
+    if (!invoices.every((invoice) => this.register.isReady(invoice))) return { code: batch ? 150 : 170 };
     return { code: invoices.some(({ verdict }) => verdict.code === 200) ? 200 : 445 };
   }
 }

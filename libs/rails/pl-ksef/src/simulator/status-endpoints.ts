@@ -21,7 +21,7 @@ function pageOf<Item>(items: readonly Item[], { query, headers }: SimulatedReque
   return [items.slice(start, end), end < items.length ? btoa(`from ${end}`) : undefined];
 }
 
-export function statusEndpoints({ host, gate, register, sessions, signer }: Parts): Endpoint[] {
+export function statusEndpoints({ host, gate, batches, register, sessions, signer }: Parts): Endpoint[] {
   const hasFailed = (invoice: Invoice): boolean => register.isReady(invoice) && invoice.verdict.code !== 200;
 
   function link(request: SimulatedRequest, path: string): [url: string, expiry: string] {
@@ -41,7 +41,7 @@ export function statusEndpoints({ host, gate, register, sessions, signer }: Part
       const started = host.now().getTime() > invoice.receivedAt;
       return { ...arrival, status: statusOf('invoice', { code: started ? 150 : 100 }) };
     }
-    const original = register.withKsefNumber(invoice.original);
+    const { original } = invoice;
     const extensions = original && {
       originalKsefNumber: original.ksefNumber,
       originalSessionReferenceNumber: original.session,
@@ -66,7 +66,7 @@ export function statusEndpoints({ host, gate, register, sessions, signer }: Part
     const judged = invoices.filter((invoice) => register.isReady(invoice));
     const failedInvoiceCount = judged.filter(hasFailed).length;
     return {
-      status: statusOf(session.kind, sessions.verdictOf(session)),
+      status: statusOf(session.batch ? 'batch' : 'online', sessions.verdictOf(session)),
       dateCreated: iso(session.createdAt),
       dateUpdated: iso(session.closedAt ?? invoices.at(-1)?.receivedAt ?? session.createdAt),
       validUntil: iso(session.validUntil),
@@ -75,7 +75,8 @@ export function statusEndpoints({ host, gate, register, sessions, signer }: Part
     };
   }
 
-  function sessionStatus(request: SimulatedRequest, login: Login): SimulatedReply {
+  async function sessionStatus(request: SimulatedRequest, login: Login): Promise<SimulatedReply> {
+    await batches.settle(request.params.session);
     const session = sessions.own(login, request.params.session);
     const [downloadUrl, downloadUrlExpirationDate] = link(
       request,
@@ -90,9 +91,14 @@ export function statusEndpoints({ host, gate, register, sessions, signer }: Part
   }
 
   function listSessions(request: SimulatedRequest, login: Login): SimulatedReply {
-    const wanted = validated(SESSION_TYPE, request.query.get('sessionType')).toLowerCase();
-    const ofKind = sessions.allOf(login).filter(({ kind }) => kind === wanted);
-    const [page, continuationToken] = pageOf(ofKind, request);
+    const wanted = validated(SESSION_TYPE, request.query.get('sessionType'));
+    const ofKind = sessions
+      .all()
+      .filter(
+        ({ context, batch }) =>
+          context.value === login.context.value && (batch ? 'Batch' : 'Online') === wanted,
+      );
+    const [page, continuationToken] = pageOf(ofKind.reverse(), request);
     const described = page.map((session) => ({
       referenceNumber: session.reference,
       totalInvoiceCount: register.inSession(session.reference).length,
@@ -103,7 +109,8 @@ export function statusEndpoints({ host, gate, register, sessions, signer }: Part
 
   const listInvoices =
     (wanted: (invoice: Invoice) => boolean) =>
-    (request: SimulatedRequest, login: Login): SimulatedReply => {
+    async (request: SimulatedRequest, login: Login): Promise<SimulatedReply> => {
+      await batches.settle(request.params.session);
       const { reference } = sessions.own(login, request.params.session);
       const [page, continuationToken] = pageOf(register.inSession(reference).filter(wanted), request);
       return jsonReply(200, {
