@@ -26,7 +26,7 @@ const LAYERS = [
   'metrics',
 ];
 
-const TESTS = ['**/*.spec.ts', '**/test/**', 'test/**'];
+const TESTS = ['**/*.spec.ts', '**/test/**', 'test/**', 'bench/**'];
 const NO_FRAMEWORK = {
   regex: '^(@nestjs/(?!swagger$)|typeorm$|pg$)',
   message: 'This code stays free of Nest and the database.',

@@ -1,9 +1,9 @@
 const NETWORK_CODES = /^(ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EPIPE)/;
-/** Connection exceptions, exhausted resources, and a server that is stopping or starting. */
-const SERVER_STATES = /^(08|53|57P)/;
-/** The driver gives these no code. */
+/** Connection exceptions, exhausted resources, a server that is stopping or starting, or one demoted to a replica. */
+const SERVER_STATES = /^(08|53|57P|25006)/;
+/** These have no code of their own. `connect ENOENT` is a Unix socket that has gone. */
 const DRIVER_MESSAGES =
-  /Connection terminated|timeout exceeded when trying to connect|not queryable|Query read timeout|runner already released/;
+  /Connection terminated|timeout exceeded when trying to connect|not queryable|Query read timeout|runner already released|not currently accepting connections|^connect ENOENT/;
 
 /** Whether an error from a query means that the database is out of reach, rather than that the query is wrong. */
 export function isDatabaseDown(error: unknown): boolean {

@@ -56,7 +56,9 @@ function linesOf(result: FileResult): string[] {
         status === 200 && '(submitted before)',
       ]
     : [problem?.detail];
-  const findings = (problem?.findings ?? []).filter(({ severity }) => severity === 'error');
+  const findings = (problem?.findings ?? []).filter(
+    ({ severity, message }) => severity === 'error' && message !== problem?.detail,
+  );
   return [
     [outcomeOf(result).padEnd(8), file, ...facts].filter((fact) => typeof fact === 'string').join('  '),
     ...findings.map(({ rule, message, path }) => `          ${rule}: ${message} (${path})`),

@@ -1,0 +1,106 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Client } from 'pg';
+import { Api } from '../../test/support/api';
+import { startCluster } from '../../test/support/postgres-cluster';
+import { type Environment, startProcess } from '../../test/support/processes';
+import { sandboxAt } from '../../test/support/sandbox';
+import type { Figure } from './figures';
+
+/** What a benchmark is handed. Whatever it starts through this is stopped when it ends. */
+export class Bench {
+  readonly figures: Figure[] = [];
+  private readonly cleanups: (() => unknown)[] = [];
+  private cluster?: ReturnType<typeof startCluster>;
+
+  constructor(readonly scale: number) {}
+
+  /** A workload's size at this run's `--scale`. */
+  size(full: number) {
+    return Math.max(1, Math.round(full * this.scale));
+  }
+
+  record(figure: Figure) {
+    this.figures.push(figure);
+  }
+
+  /** How many seconds `work` takes. */
+  async time(work: () => unknown) {
+    const start = performance.now();
+    await work();
+    return (performance.now() - start) / 1000;
+  }
+
+  onEnd(cleanup: () => unknown) {
+    this.cleanups.push(cleanup);
+  }
+
+  /** A private PostgreSQL with fsync on. `bin` holds `pgbench`; `stop` and `start` restart the server. */
+  postgres() {
+    return (this.cluster ??= startCluster({ durable: true }).then((cluster) => {
+      this.onEnd(cluster.remove);
+      return cluster;
+    }));
+  }
+
+  /** The URL of a new, empty database. */
+  async database() {
+    const { url } = await this.postgres();
+    const name = `bench_${randomBytes(6).toString('hex')}`;
+    await query(url, `CREATE DATABASE ${name}`);
+    return Object.assign(new URL(url), { pathname: name }).href;
+  }
+
+  /** A database and a sandbox process, on which `serve` starts gateways from the build in dist. */
+  async deploy(settings: Environment = {}) {
+    const databaseUrl = await this.database();
+    const dataDir = mkdtempSync(join(tmpdir(), 'railclerk-bench-'));
+    this.onEnd(() => rmSync(dataDir, { recursive: true, force: true }));
+    const shared = {
+      DATABASE_URL: databaseUrl,
+      DATA_DIR: dataDir,
+      MASTER_KEY: randomBytes(32).toString('base64'),
+      RAILCLERK_API_KEY: `bench_${randomBytes(16).toString('hex')}`,
+      RULES_FROM: resolve(process.env.RULES_FROM ?? '../shared/reference'),
+      LOG_LEVEL: 'warn',
+      ...settings,
+    };
+    const sandbox = await this.start(['sandbox'], shared);
+    const env = { ...shared, SANDBOX_URL: sandbox.url };
+    return {
+      env,
+      databaseUrl,
+      sandbox: { ...sandbox, ...sandboxAt(sandbox.url) },
+      query: (statement: string, parameters?: unknown[]) => query(databaseUrl, statement, parameters),
+      /** `api` is the operator, with real budgets. Its `createClient` gives a client with ample ones. */
+      serve: async (role = 'all', own: Environment = {}) => {
+        const gateway = await this.start(['serve', '--role', role], { ...env, ...own });
+        return { ...gateway, api: new Api(gateway.url, env.RAILCLERK_API_KEY) };
+      },
+    };
+  }
+
+  async end() {
+    for (let cleanup; (cleanup = this.cleanups.pop());) await cleanup();
+  }
+
+  private async start(args: string[], env: Environment) {
+    const started = await startProcess(args, env);
+    this.onEnd(started.kill);
+    return { ...started, peakMegabytes: () => peakMegabytes(started.child.pid!) };
+  }
+}
+
+/** The most memory that a running process has held, threads included, as Linux reports it. */
+export function peakMegabytes(pid: number) {
+  const kibibytes = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+  return (kibibytes * 1024) / 1e6;
+}
+
+async function query(url: string, statement: string, parameters?: unknown[]) {
+  const client = new Client(url);
+  await client.connect();
+  return (await client.query(statement, parameters).finally(() => client.end())).rows;
+}

@@ -1,0 +1,67 @@
+// `npm run docs`: rewrites what stands between <!-- generated NAME --> and <!-- end --> in the docs.
+const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { join, relative } = require('node:path');
+const { loadRails } = require('#rails');
+const { readSettings, SETTINGS } = require('#settings');
+
+const DOCS = join(__dirname, '../docs');
+const BLOCK = /(<!-- generated (\w+) -->)[\s\S]*?(<!-- end -->)/g;
+const SPANS = { 1: 'a second', 60: 'a minute', 3600: 'an hour', 86400: 'a day' };
+
+const code = (text) => `\`${text}\``;
+const table = (head, rows) =>
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+function settings() {
+  const defaults = readSettings({});
+  defaults.DATA_DIR = relative('.', defaults.DATA_DIR);
+  const rows = Object.entries(SETTINGS.shape).map(([name, { description }]) => {
+    const value = String(defaults[name] ?? '');
+    return [code(name), value && code(value), description];
+  });
+  return table(['Setting', 'Default', 'Meaning'], rows);
+}
+
+function caps() {
+  return loadRails([]).map(capsOfRail).join('\n\n');
+}
+
+function capsOfRail({ route, caps }) {
+  const limitsOf = ({ windows, within }) =>
+    [
+      ...windows.map(
+        ({ limit, seconds }) => `${limit.toLocaleString('en')} ${SPANS[seconds] ?? `in ${seconds} s`}`,
+      ),
+      ...(within ? [`also spends ${code(within)}`] : []),
+    ].join(', ') || 'none published';
+  const rows = Object.entries(caps.groups).map(([name, group]) => [code(name), group.per, limitsOf(group)]);
+  const byAddress = caps.perAddress ? ' Calls are also counted by network address (`EGRESS_NAME`).' : '';
+  return [
+    `## ${route}`,
+    `Source: ${caps.source}, as of ${caps.checkedOn}.${byAddress}`,
+    table(['Group', 'Counted for each', 'Calls'], rows),
+  ].join('\n\n');
+}
+
+const GENERATORS = { settings, caps };
+
+/** Each page that holds a generated block, as it is and as it should be. */
+function generatedPages() {
+  return readdirSync(DOCS, { recursive: true })
+    .filter((file) => file.endsWith('.md'))
+    .map((file) => ({ file, current: readFileSync(join(DOCS, file), 'utf8') }))
+    .filter(({ current }) => current.match(BLOCK))
+    .map((page) => ({
+      ...page,
+      fresh: page.current.replace(
+        BLOCK,
+        (_, start, name, end) => `${start}\n\n${GENERATORS[name]()}\n\n${end}`,
+      ),
+    }));
+}
+
+if (require.main === module) {
+  for (const { file, fresh } of generatedPages()) writeFileSync(join(DOCS, file), fresh);
+}
+
+module.exports = { generatedPages };
