@@ -11,7 +11,7 @@ module.exports = {
   maxWorkers: 2,
   workerIdleMemoryLimit: '1500MB',
   moduleNameMapper: {
-    '^#test/(.*)$': '<rootDir>/test/support/$1.ts',
+    '^#test/(.*)$': '<rootDir>/test/support/$1',
     '^#settings$': '<rootDir>/libs/kernel/src/settings.ts',
     [`^#((?:${libs})(?:/[\\w-]+)?)$`]: '<rootDir>/libs/$1/src/index.ts',
   },

@@ -35,9 +35,9 @@ export class Gatekeeper {
     const { rates, ...caller } = await this.holderOf(headers.authorization);
     const actingFor = headers[ACTING_HEADER.toLowerCase()]?.toString();
     if (scope) requireScopes(caller, [scope], 'This call');
-    if (actingFor) requireScopes(caller, ['operator'], `The header ${ACTING_HEADER}`);
+    if (actingFor !== undefined) requireScopes(caller, ['operator'], `The header ${ACTING_HEADER}`);
     await this.budgets.spend(caller.clientId, budgetOf(scope ?? 'read', rates), ...(extra ? [extra] : []));
-    return actingFor ? { ...caller, ...(await this.client(actingFor)) } : caller;
+    return actingFor === undefined ? caller : { ...caller, ...(await this.client(actingFor)) };
   }
 
   private async holderOf(authorization = ''): Promise<KeyHolder> {
