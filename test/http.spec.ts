@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { Controller, Get, Module } from '@nestjs/common';
+import { ApiExcludeController } from '@nestjs/swagger';
 import fc from 'fast-check';
 import { Public } from '#clients';
 import { Api } from '#test/api';
@@ -9,7 +10,6 @@ import { startTestGateway, type TestGateway } from '#test/gateway';
 import { fa3 } from '#test/invoices';
 import { describeWithPostgres } from '#test/postgres';
 import { eventually } from '#test/processes';
-import { ApiExcludeController } from '@nestjs/swagger';
 
 @ApiExcludeController()
 @Controller()
@@ -119,6 +119,7 @@ describe('bad input', () => {
       'budgets.read.second',
     ],
     ['a crowd of members', JSON.stringify({ ...Array(100_000).fill(0) }), '200 members'],
+    ['a crowd of values', JSON.stringify({ name: Array(100_000).fill({}) }), '20,000 values'],
   ])('names %s', async (_, body, detail) => {
     expect((await gateway.api.post('/clients', body, JSON_TYPE)).body).toMatchObject({
       status: 400,

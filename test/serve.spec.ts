@@ -5,12 +5,12 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { readSettings } from '#kernel';
 import { Api } from '#test/api';
 import { createDatabase, describeWithPostgres } from '#test/postgres';
 import { eventually, type RailclerkProcess, runRailclerk, startProcess } from '#test/processes';
 import { hasReference, REFERENCE } from '#test/reference';
 import { sandboxAt } from '#test/sandbox';
-import { readSettings } from '#kernel';
 import { startGateway } from '../apps/gateway/src/gateway';
 
 const folder = mkdtempSync(join(tmpdir(), 'railclerk-serve-'));

@@ -2,8 +2,9 @@ import { type ArgumentMetadata, type Type, type ValidationError, ValidationPipe 
 import { Problem } from '#kernel';
 
 const COMPLAINTS_SHOWN = 10;
-/** The DTO library takes time that grows with the square of an object's members. */
+// The DTO library blocks the process on a large body, and is quadratic in an object's members.
 const MEMBER_LIMIT = 200;
+const VALUE_LIMIT = 20_000;
 
 /** Checks each body and query that a DTO class describes. A member that it does not know is a mistake. */
 export class RequestValidation extends ValidationPipe {
@@ -31,7 +32,7 @@ export class RequestValidation extends ValidationPipe {
       if (typeof value !== 'object' || value === null || Array.isArray(value)) {
         throw invalid('The body must be a JSON object');
       }
-      if (hasCrowdedObject(value)) throw invalid(`An object may have up to ${MEMBER_LIMIT} members`);
+      refuseBulk(value);
     }
     return super.transform(value, metadata);
   }
@@ -50,8 +51,17 @@ function complaintsOf(errors: readonly ValidationError[], parent = ''): string[]
   ]);
 }
 
-function hasCrowdedObject(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  const members = Object.values(value);
-  return (!Array.isArray(value) && members.length > MEMBER_LIMIT) || members.some(hasCrowdedObject);
+function refuseBulk(body: object): void {
+  const values: unknown[] = [body];
+  for (const value of values) {
+    if (typeof value !== 'object' || value === null) continue;
+    const members: unknown[] = Object.values(value);
+    if (!Array.isArray(value) && members.length > MEMBER_LIMIT) {
+      throw invalid(`An object may have up to ${MEMBER_LIMIT} members`);
+    }
+    if (values.length + members.length > VALUE_LIMIT) {
+      throw invalid(`This body may hold up to ${VALUE_LIMIT.toLocaleString('en')} values`);
+    }
+    values.push(...members);
+  }
 }
