@@ -1,2 +1,15 @@
+export { accountEntries, type Located, located, vatEntries } from './checks/entries';
+export * from './decimal';
+export { type Extension, Mandatory, Optional } from './fields/field';
+export * from './fields/kinds';
 export * from './finding';
+export { joinIdentifier, splitIdentifier } from './model/codes';
+export * from './model/complete';
+export * from './model/invoice';
+export * from './model/line';
+export * from './model/party';
+export * from './model/payment';
+export * from './model/vat';
+export * from './parse-invoice';
+export * from './rendering';
 export * from './summary';

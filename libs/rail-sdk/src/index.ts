@@ -8,6 +8,7 @@ export * from './contract/context';
 export * from './contract/credential';
 export * from './contract/format';
 export * from './contract/http';
+export * from './contract/model';
 export * from './contract/outcome';
 export * from './contract/parcel';
 export * from './contract/rail';

@@ -2,6 +2,7 @@ import type { LegalClock } from '#clock';
 import type { Caps } from './caps';
 import type { CredentialSpec } from './credential';
 import type { Format } from './format';
+import type { Model } from './model';
 import type { SimulatorFactory } from './simulator';
 import type { Transport } from './transport';
 
@@ -18,6 +19,8 @@ export interface Rail<Credential = unknown> {
   readonly route: string;
   readonly name: string;
   readonly format: Format;
+  /** Without one, the route takes XML only. */
+  readonly model?: Model;
   /** Left out where the law sets no deadline for transmission. */
   readonly clock?: LegalClock;
   readonly caps: Caps;

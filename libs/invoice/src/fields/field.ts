@@ -1,0 +1,49 @@
+/// <reference path="./class-validator.d.ts" />
+import { registerDecorator } from 'class-validator/cjs/register-decorator';
+import type { Kind, Shape } from './kinds';
+
+export interface Field {
+  readonly kind: Kind;
+  readonly mandatory: boolean;
+  /** Ends with the business terms in brackets. A class used in several places lists one for each, in order. */
+  readonly description: string;
+}
+
+/** A rail's national fields, which callers give under `extensions.KEY`. */
+export interface Extension<OfInvoice extends object = object, OfLine extends object = object> {
+  /** Lower case, such as the country's code. */
+  readonly key: string;
+  readonly invoice: Shape<OfInvoice>;
+  readonly line?: Shape<OfLine>;
+}
+
+const FIELDS = new Map<object, Map<string, Field>>();
+
+/** In the order of declaration, inherited ones first. */
+export function fieldsOf(shape: object): ReadonlyMap<string, Field> {
+  return FIELDS.get(shape) ?? (shape === Function.prototype ? new Map() : fieldsOf(parentOf(shape)));
+}
+
+const parentOf = (shape: object): object => Object.getPrototypeOf(shape) as object;
+
+const declaring =
+  (mandatory: boolean) =>
+  (kind: Kind, description: string) =>
+  ({ constructor: shape }: object, name: string): void => {
+    FIELDS.set(shape, new Map(fieldsOf(shape)).set(name, { kind, mandatory, description }));
+    if (kind.of !== 'value') return;
+    registerDecorator({
+      name: 'kind',
+      target: shape,
+      propertyName: name,
+      validator: {
+        validate: (value) => kind.accepts(value),
+        defaultMessage: () => `It must be ${kind.expected}.`,
+      },
+    });
+  };
+
+/** Declares a field for reading, for class-validator and for OpenAPI at once. */
+export const Mandatory = declaring(true);
+/** Null, empty text and an empty list or object all mean that the field is left out. */
+export const Optional = declaring(false);

@@ -1,0 +1,41 @@
+import type { Extension } from '../fields/field';
+import type { Invoice, Totals } from './invoice';
+import type { Adjustment, DocumentAdjustment, Line } from './line';
+import type { VatBreakdown } from './vat';
+
+type With<T, Key extends keyof T> = T & Required<Pick<T, Key>>;
+
+export type CompleteAdjustment = With<Adjustment, 'amount'>;
+
+export interface CompleteDocumentAdjustment extends With<DocumentAdjustment, 'amount'> {
+  /** As the caller gave it, when prices include VAT. */
+  with_vat?: { amount: string };
+}
+
+export interface CompleteLine extends With<Line, 'id' | 'unit' | 'net_amount'> {
+  allowances?: CompleteAdjustment[];
+  charges?: CompleteAdjustment[];
+  /** As the caller priced the line, when prices include VAT. */
+  with_vat?: { unit_price: string; amount: string };
+}
+
+export type CompleteBreakdown = With<VatBreakdown, 'taxable_amount' | 'vat_amount'>;
+export type CompleteTotals = With<Totals, 'lines' | 'net' | 'vat' | 'gross' | 'due'>;
+
+/** An invoice with its defaults filled in and every amount worked out. Prices are without VAT. */
+export interface CompleteInvoice extends With<Invoice, 'type' | 'type_code'> {
+  lines: CompleteLine[];
+  allowances?: CompleteDocumentAdjustment[];
+  charges?: CompleteDocumentAdjustment[];
+  vat_breakdown: CompleteBreakdown[];
+  totals: CompleteTotals;
+}
+
+/** A rail's own fields of an invoice, typed. */
+export function extensionOf<T extends object>(invoice: Invoice, { key }: Extension<T>): T | undefined {
+  return invoice.extensions?.[key] as T | undefined;
+}
+
+export function lineExtensionOf<T extends object>(line: Line, { key }: Extension<object, T>): T | undefined {
+  return line.extensions?.[key] as T | undefined;
+}

@@ -1,0 +1,44 @@
+import { Decimal, formatPrice } from '../decimal';
+import { nameOf } from '../fields/read-shape';
+import { builtInError, builtInWarning, type Finding } from '../finding';
+
+/** Weighs the amounts that a caller states against those that follow from the rest of the invoice. */
+export class Auditor {
+  readonly findings: Finding[] = [];
+
+  constructor(private readonly keepsStated: boolean) {}
+
+  refuse(rule: string, pointer: string, message: string): void {
+    this.findings.push(builtInError(rule, pointer, message));
+  }
+
+  /**
+   * The amount to use where another system may rightly have reached another figure. It stands only if the
+   * caller asked for that, and then only when it is nearer than `limit`.
+   */
+  choose(stated: string | undefined, computed: Decimal, pointer: string, limit?: number): Decimal {
+    if (stated === undefined || computed.eq(stated)) return computed;
+    const difference = describe(stated, computed, pointer);
+    if (limit !== undefined && computed.minus(stated).abs().gte(limit)) {
+      this.refuse('amount-differs', pointer, difference);
+    } else if (this.keepsStated) {
+      this.findings.push(builtInWarning('amount-differs', pointer, difference));
+      return new Decimal(stated);
+    } else {
+      this.refuse(
+        'amount-differs',
+        pointer,
+        `${difference} Mend it, leave it out, or set keep_stated_amounts.`,
+      );
+    }
+    return computed;
+  }
+
+  /** For a sum, which has only one right value. */
+  verify(stated: string | undefined, computed: Decimal, pointer: string): void {
+    this.choose(stated, computed, pointer, 0);
+  }
+}
+
+const describe = (stated: string, computed: Decimal, pointer: string): string =>
+  `${nameOf(pointer)} is ${stated}, and the rest of the invoice makes it ${formatPrice(computed)}.`;

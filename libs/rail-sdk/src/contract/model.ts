@@ -1,0 +1,20 @@
+import type { CompleteInvoice, Extension, ParsedInvoice, Rendering } from '#invoice';
+import type { XmlElement } from '#xml';
+import type { ReadContext } from './format';
+
+/** How a route's documents relate to the JSON invoice. Like a format, it is pure and synchronous. */
+export interface Model {
+  /** The route's national fields. An invoice that uses another route's is refused before `render`. */
+  readonly extension?: Extension;
+  /**
+   * Writes the route's XML, which then passes through `Format.read` and the rule packs as a caller's XML
+   * does. The same invoice always gives the same document, but for a time of writing. What the format cannot
+   * carry is an error that names the field.
+   */
+  render(invoice: CompleteInvoice, context: ReadContext): Rendering;
+  /**
+   * Reads a document that the format accepts, to show or print it. Amounts are the document's own, and
+   * nothing is judged. Warnings name, by XPath, what the model has no place for.
+   */
+  read(root: XmlElement): ParsedInvoice;
+}
