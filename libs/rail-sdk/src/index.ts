@@ -2,6 +2,7 @@
 export * from '#clock';
 export * from '#invoice';
 export * from '#xml';
+export * from './conformance';
 export * from './contract/caps';
 export * from './contract/claim';
 export * from './contract/context';

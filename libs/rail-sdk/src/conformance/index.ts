@@ -1,0 +1,3 @@
+export type { CheckName } from './checks';
+export * from './suite';
+export type { ConformanceOptions } from './trial';
