@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
-import { gunzipSync } from 'node:zlib';
-import { unzipSync } from 'fflate';
-import { extract } from 'tar-stream';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { unzipSync, zipSync } from 'fflate';
+import { extract, pack as tar } from 'tar-stream';
 import { z } from 'zod';
 
 /** The simulator unpacks in memory, so it stops far short of KSeF's 5 GB. */
@@ -22,6 +22,14 @@ export async function unpack(archive: Buffer, type: Compression): Promise<Archiv
   } catch {
     return undefined;
   }
+}
+
+export async function pack(files: readonly ArchivedFile[], type: Compression): Promise<Buffer> {
+  if (type === 'Zip') return Buffer.from(zipSync(Object.fromEntries(files), { level: 1 }));
+  const archive = tar();
+  for (const [name, bytes] of files) archive.entry({ name }, bytes);
+  archive.finalize();
+  return gzipSync(await buffer(archive), { level: 1 });
 }
 
 function unzip(archive: Buffer): ArchivedFile[] {

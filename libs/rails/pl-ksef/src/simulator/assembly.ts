@@ -1,6 +1,8 @@
 import type { Simulator, SimulatorHost } from '#rail-sdk';
 import { batchEndpoints } from './batch-endpoints';
 import { Batches } from './batches';
+import { exportEndpoints } from './export-endpoints';
+import { Exports } from './exports';
 import { Gate } from './gate';
 import { Keyring } from './keyring';
 import { Latarnia } from './latarnia';
@@ -10,12 +12,21 @@ import { Logins } from './logins';
 import { onlineEndpoints } from './online-endpoints';
 import type { Parts } from './parts';
 import { Register } from './register';
+import { seed } from './seed';
 import { Sessions } from './sessions';
 import { Signer } from './signer';
 import { statusEndpoints } from './status-endpoints';
 import { upoEndpoints } from './upo-endpoints';
 
-const API = [loginEndpoints, limitEndpoints, onlineEndpoints, batchEndpoints, statusEndpoints, upoEndpoints];
+const API = [
+  loginEndpoints,
+  limitEndpoints,
+  onlineEndpoints,
+  batchEndpoints,
+  statusEndpoints,
+  upoEndpoints,
+  exportEndpoints,
+];
 
 export async function assemble(host: SimulatorHost): Promise<Simulator> {
   const keys = await Keyring.open(host);
@@ -25,9 +36,10 @@ export async function assemble(host: SimulatorHost): Promise<Simulator> {
   const register = new Register(host, limits);
   const sessions = new Sessions(host, keys, register);
   const batches = new Batches(host, sessions, register, limits);
+  const exporter = new Exports(host, register, limits);
   const latarnia = new Latarnia(host);
   const gate = new Gate(host, logins, limits, signer);
-  const parts: Parts = { host, keys, signer, limits, logins, register, sessions, batches, gate };
+  const parts: Parts = { host, keys, signer, limits, logins, register, sessions, batches, exporter, gate };
 
   return {
     endpoints: [...API.flatMap((endpointsOf) => endpointsOf(parts)), ...latarnia.endpoints],
@@ -39,12 +51,15 @@ export async function assemble(host: SimulatorHost): Promise<Simulator> {
       'slow_login',
       'limits',
       'misnamed_original',
+      'export_status',
+      'storage_lag',
     ],
     actions: {
       rotate_keys: () => keys.rotate(),
       expire_tokens: () => logins.expireTokens(),
       notice: (fault) => latarnia.announce(fault),
       clear_notices: () => latarnia.clear(),
+      seed: (fault) => seed(parts, fault),
     },
     errorReply: (status, retryAfter, request) => gate.errors.denied(status, retryAfter, request),
     sellerOf: (request) => logins.sellerOf(request),

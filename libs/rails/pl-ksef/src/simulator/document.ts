@@ -1,7 +1,7 @@
 import { isDay, parseXml, XmlError, type XmlDocument, type XmlElement } from '#rail-sdk';
 import type { Verdict } from './statuses';
 
-const FA3 = 'http://crd.gov.pl/wzor/2025/06/25/13775/';
+export const FA3 = 'http://crd.gov.pl/wzor/2025/06/25/13775/';
 const TYPES = ['VAT', 'KOR', 'ZAL', 'ROZ', 'UPR', 'KOR_ZAL', 'KOR_ROZ'];
 const REQUIRED = ['Naglowek/KodFormularza', 'Podmiot2', 'Fa/KodWaluty', 'Fa/P_15', 'Fa/Adnotacje'];
 
@@ -17,6 +17,8 @@ export interface Facts {
   readonly number: string;
   readonly issueDate: string;
   readonly buyer?: string;
+  readonly thirdParties?: readonly string[];
+  readonly authorized?: string;
   readonly selfInvoiced?: boolean;
   readonly attachment?: boolean;
 }
@@ -53,6 +55,9 @@ function factsOf(root: XmlElement): Facts | undefined {
     type: root.valueAt('Fa/RodzajFaktury') ?? '',
     issueDate: root.valueAt('Fa/P_1') ?? '',
     buyer: root.valueAt('Podmiot2/DaneIdentyfikacyjne/NIP'),
+    thirdParties:
+      root.first('Podmiot3') && root.all('Podmiot3/DaneIdentyfikacyjne/NIP').map(({ value }) => value),
+    authorized: root.valueAt('PodmiotUpowazniony/DaneIdentyfikacyjne/NIP'),
     selfInvoiced: root.valueAt('Fa/Adnotacje/P_17') === '1' || undefined,
     attachment: root.first('Zalacznik') && true,
   });

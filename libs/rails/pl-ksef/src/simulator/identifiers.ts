@@ -6,6 +6,9 @@ export const polishDay = (instant: number): string => dayAt(new Date(instant), '
 
 export const iso = (instant: number): string => new Date(instant).toISOString();
 
+/** Reads an instant as milliseconds, which is how the simulator keeps them. */
+export const INSTANT = z.iso.datetime({ offset: true }).transform(Date.parse);
+
 export const HASH = z.base64().length(44);
 
 export const hashOf = (content: Uint8Array | string): string =>

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { jsonReply, type Endpoint, type FaultScript, type SimulatorHost, type Table } from '#rail-sdk';
 import { scripted } from './errors';
-import { iso } from './identifiers';
+import { INSTANT, iso } from './identifiers';
 
 const KEPT_MS = 30 * 86_400_000;
 
 /** Gravest first. */
 const CATEGORIES = ['TOTAL_FAILURE', 'FAILURE', 'MAINTENANCE'] as const;
-const INSTANT = z.iso.datetime({ offset: true }).transform(Date.parse);
+
 const NOTICE = z
   .strictObject({
     category: z.enum(CATEGORIES),

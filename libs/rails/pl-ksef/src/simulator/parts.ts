@@ -1,5 +1,6 @@
 import type { SimulatorHost } from '#rail-sdk';
 import type { Batches } from './batches';
+import type { Exports } from './exports';
 import type { Gate } from './gate';
 import type { Keyring } from './keyring';
 import type { Limits } from './limits';
@@ -19,4 +20,5 @@ export interface Parts {
   readonly register: Register;
   readonly sessions: Sessions;
   readonly batches: Batches;
+  readonly exporter: Exports;
 }

@@ -102,13 +102,29 @@ export class Register {
       ksefNumber: filed && facts ? newKsefNumber(facts.seller, readyAt) : undefined,
       blob: filed && bytes ? this.host.blobs.put(bytes) : undefined,
     };
-    this.invoices.set(invoice.reference, invoice);
-    this.index(invoice);
+    this.keep(invoice);
     if (bytes) {
       const seller = vatNumber(facts?.seller ?? nipOf(session.context));
       this.host.ledger.record({ seller, number: facts?.number ?? '', bytes, filed: isFiled(invoice) });
     }
     return invoice;
+  }
+
+  /** Files a document unjudged, as if it had come in a session long gone. */
+  plant(facts: Facts, bytes: Buffer, storedAt: number): void {
+    this.keep({
+      reference: newReference('EE', storedAt),
+      session: newReference('SO', storedAt),
+      ordinal: 1,
+      hash: hashOf(bytes),
+      offline: false,
+      receivedAt: storedAt,
+      readyAt: storedAt,
+      verdict: { code: 200 },
+      facts,
+      ksefNumber: newKsefNumber(facts.seller, storedAt),
+      blob: this.host.blobs.put(bytes),
+    });
   }
 
   private judge(
@@ -153,6 +169,11 @@ export class Register {
       code: 410,
       detail: `Kontekst ${session.context.value} nie może wystawiać faktur za ${facts.seller}.`,
     };
+  }
+
+  private keep(invoice: Invoice): void {
+    this.invoices.set(invoice.reference, invoice);
+    this.index(invoice);
   }
 
   private index(invoice: Invoice): void {

@@ -8,11 +8,13 @@ import { sellerOf, type Login } from './logins';
 import type { Register } from './register';
 import type { Verdict } from './statuses';
 
+export const FORM_CODE = { systemCode: 'FA (3)', schemaVersion: '1-0E', value: 'FA' };
+
 export const OPENING = z.object({
   formCode: z.object({
-    systemCode: z.literal('FA (3)'),
-    schemaVersion: z.literal('1-0E'),
-    value: z.literal('FA'),
+    systemCode: z.literal(FORM_CODE.systemCode),
+    schemaVersion: z.literal(FORM_CODE.schemaVersion),
+    value: z.literal(FORM_CODE.value),
   }),
   encryption: ENCRYPTION,
 });

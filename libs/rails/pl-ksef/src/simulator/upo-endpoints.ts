@@ -1,4 +1,5 @@
 import { xmlReply, type Endpoint, type SimulatedReply, type SimulatedRequest } from '#rail-sdk';
+import type { Facts } from './document';
 import { BadRequest } from './errors';
 import { hashOf } from './identifiers';
 import { nipOf, type Login } from './logins';
@@ -9,6 +10,13 @@ import { writeUpo } from './upo';
 
 const fileReply = (content: string | Buffer): SimulatedReply =>
   xmlReply(200, content, { 'x-ms-meta-hash': hashOf(content) });
+
+const partiesTo = ({ seller, buyer, authorized, thirdParties = [] }: Facts): (string | undefined)[] => [
+  seller,
+  buyer,
+  authorized,
+  ...thirdParties,
+];
 
 /** Receipts, and filed invoices themselves. */
 export function upoEndpoints({ host, gate, keys, register, sessions }: Parts): Endpoint[] {
@@ -25,7 +33,7 @@ export function upoEndpoints({ host, gate, keys, register, sessions }: Parts): E
 
   function download({ params }: SimulatedRequest, { context }: Login): SimulatedReply {
     const invoice = register.withKsefNumber(params.ksefNumber);
-    if (!invoice || ![invoice.facts.seller, invoice.facts.buyer].includes(nipOf(context))) {
+    if (!invoice || !partiesTo(invoice.facts).includes(nipOf(context))) {
       throw new BadRequest(21164, `Faktura o numerze KSeF ${params.ksefNumber} nie została znaleziona.`);
     }
     if (!register.isReady(invoice)) throw new BadRequest(21165);
