@@ -104,6 +104,11 @@ describe('a start that cannot work', () => {
     ]);
   });
 
+  it('names a DATA_DIR that cannot be used', async () => {
+    const { code, stderr } = await runRailclerk(['serve'], { DATA_DIR: __filename, RULES_FROM });
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/^DATA_DIR cannot be used: .*\n$/)]);
+  });
+
   it('asks for MASTER_KEY beside DATABASE_URL', async () => {
     await expect(start({ DATABASE_URL: 'postgres://127.0.0.1/unused' })).rejects.toThrow(
       'MASTER_KEY is required',

@@ -1,9 +1,10 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { CONTRACT_VERSION, type Rail } from '#rail-sdk';
+import { SetupError } from '#settings';
 import { BUILT_IN_RAILS } from './built-in';
 
-export class PluginError extends Error {}
+export class PluginError extends SetupError {}
 
 /** The built-in rails, then each plugin's default export. A plugin is a package name or a path. */
 export function loadRails(plugins: readonly string[]): Rail[] {

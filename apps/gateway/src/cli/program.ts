@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { SetupError } from '#settings';
+import { readSettings, SetupError } from '#settings';
 import { VERSION } from '../package';
 import { CommandError, EXIT } from './command-error';
 import { COMMANDS } from './commands';
@@ -25,12 +25,13 @@ export async function runCommandLine(argv: readonly string[]): Promise<void> {
 /** Prints an expected failure and gives its exit code. Anything else is a bug, and keeps its stack. */
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
-  if (!(error instanceof CommandError || error instanceof SetupError || isPluginError(error))) throw error;
+  if (isAboutDataDir(error)) return report(new SetupError(`DATA_DIR cannot be used: ${error.message}`));
+  if (!(error instanceof CommandError || error instanceof SetupError)) throw error;
   console.error(error.message);
   return error instanceof CommandError ? error.exitCode : EXIT.usage;
 }
 
-/** By name, because importing the class would load every rail. */
-function isPluginError(error: unknown): error is Error {
-  return error instanceof Error && error.constructor.name === 'PluginError';
+function isAboutDataDir(error: unknown): error is NodeJS.ErrnoException {
+  const { path } = Object(error) as { path?: unknown };
+  return typeof path === 'string' && path.startsWith(readSettings(process.env).DATA_DIR);
 }

@@ -60,7 +60,7 @@ export class Gatekeeper {
         'SELECT id AS "clientId", mode FROM clients WHERE id = $1',
         [id],
       ));
-    if (!client) throw Problem.notFound(`client as the header ${ACTING_HEADER} names`);
+    if (!client) throw new Problem(404, 'not-found', `The header ${ACTING_HEADER} names no client.`);
     return client;
   }
 }
