@@ -135,7 +135,7 @@ it('makes one sandbox credential on demand, however many ask at once', async () 
 it("lets a sandbox client leave out the rail's fields", async () => {
   expect((await save(await gateway.createClient(), { receive: true })).body).toMatchObject({
     receive: true,
-    verification: 'skipped',
+    verification: 'verified',
   });
 });
 

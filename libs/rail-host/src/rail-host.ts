@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { Injectable, Logger } from '@nestjs/common';
 import { SandboxAddress, Settings, Time } from '#kernel';
 import { Outbound } from '#outbound';
@@ -9,6 +10,9 @@ import { type Caller, Counters } from './counters';
 import { Operation, type OperationServices, type OperationTerms } from './operation';
 import { ReportedLimits } from './reported-limits';
 import { Stores } from './stores';
+
+/** A rail may need a few looks to finish a login, and a person is waiting for the answer. */
+const VERIFY_PATIENCE_MS = 10_000;
 
 export interface LaneOwner {
   readonly clientId: string;
@@ -92,6 +96,8 @@ export class RailHost {
         ({ reportedAt } = await this.reportedLimits.save(rail.route, mode, account, groups));
         counters.reported = groups;
       },
+      allowed: (group) =>
+        counters.caps(group).map(({ seconds, limit }) => ({ seconds, limit: counters.shareOf(limit) })),
       room: async (group) => {
         const { calls, retryAt, paused } = await quota.room(counters.spentBy(group));
         return { calls, at: retryAt, paused };
@@ -110,7 +116,16 @@ export class RailHost {
     loaded: LoadedCredential,
   ): Promise<{ readonly kind: 'verified' } | Refused | Interruption> {
     const lane = await this.forLane(rail, owner, loaded);
-    return (await rail.credential.verify?.(lane.begin({ breaker: 'ignore' }))) ?? { kind: 'verified' };
+    const giveUpAt = performance.now() + VERIFY_PATIENCE_MS;
+    for (;;) {
+      const outcome = (await rail.credential.verify?.(lane.begin({ breaker: 'ignore' }))) ?? {
+        kind: 'verified',
+      };
+      if (outcome.kind !== 'held') return outcome;
+      const wait = Math.max(outcome.until.getTime() - this.services.time.now().getTime(), 50);
+      if (performance.now() + wait > giveUpAt) return outcome;
+      await pause(wait);
+    }
   }
 
   private context(

@@ -51,8 +51,7 @@ export type Verification = (typeof VERIFICATIONS)[number];
 export class SavedCredential extends Credential {
   @ApiProperty({
     enum: VERIFICATIONS,
-    description:
-      'Whether the rail took it just now. `skipped` in the sandbox, and where a rail offers no test.',
+    description: 'Whether the rail took it just now. `skipped` where a rail offers no test.',
   })
   readonly verification!: Verification;
 }

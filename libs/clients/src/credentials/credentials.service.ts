@@ -84,7 +84,7 @@ export class CredentialsService {
 
   /** A rail that is down must not stop anyone from preparing for its return. */
   private async verify(rail: Rail, owner: LaneOwner, loaded: LoadedCredential): Promise<Verification> {
-    if (owner.mode === 'sandbox' || !rail.credential.verify) return 'skipped';
+    if (!rail.credential.verify) return 'skipped';
     const outcome = await this.railHost.verify(rail, owner, loaded);
     if (outcome.kind !== 'credential_refused')
       return outcome.kind === 'verified' ? 'verified' : 'unreachable';

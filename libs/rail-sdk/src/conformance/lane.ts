@@ -56,6 +56,7 @@ export class Lane {
       },
       limits: {
         reportedAt: this.reportedAt,
+        allowed: (group) => this.rig.rail.caps.groups[group]?.windows ?? [],
         room: () => Promise.resolve({ calls: Number.MAX_SAFE_INTEGER, at: now() }),
         report: () => Promise.resolve(void (this.reportedAt = now())),
       },

@@ -20,6 +20,8 @@ export interface Store {
 export interface Limits {
   /** How many calls a group allows now and, when that is none, from when and whether a 429 is why. Spends nothing. */
   room(group: string): Promise<{ readonly calls: number; readonly at: Date; readonly paused?: boolean }>;
+  /** The share of a group's caps that this gateway uses, for a rail that paces itself. */
+  allowed(group: string): readonly CapWindow[];
   /** When {@link report} was last called for this account. */
   readonly reportedAt: Date | undefined;
   /** Puts the figures that the rail itself gives in force. Groups left out keep their declared caps. */

@@ -36,6 +36,6 @@ export interface CredentialSpec<Credential> {
   forSandbox(seller: string): CredentialValues | Promise<CredentialValues>;
   /** Who the rail takes the caller to be when it counts calls. The seller, if left out. */
   account?(credential: Credential, seller: string): string;
-  /** Tries a newly posted credential against the rail. */
+  /** Tries a newly posted credential against the rail. After a short `held` it is called again. */
   verify?(context: RailContext<Credential>): Promise<{ readonly kind: 'verified' } | Refused | Interruption>;
 }

@@ -1,4 +1,4 @@
-import { type Cipher, createCipheriv, createHash, randomBytes } from 'node:crypto';
+import { createCipheriv, createHash, randomBytes } from 'node:crypto';
 import type { JsonObject } from '#rail-sdk';
 import type { PublicKey } from './public-keys';
 
@@ -21,11 +21,7 @@ export function wrapSessionKey({ key, iv }: SessionKey, publicKey: PublicKey): J
   };
 }
 
-export function cipherFor({ key, iv }: SessionKey): Cipher {
-  return createCipheriv('aes-256-cbc', Buffer.from(key, 'base64'), Buffer.from(iv, 'base64'));
-}
-
-export function encrypt(bytes: Uint8Array, key: SessionKey): Buffer {
-  const cipher = cipherFor(key);
+export function encrypt(bytes: Uint8Array, { key, iv }: SessionKey): Buffer {
+  const cipher = createCipheriv('aes-256-cbc', Buffer.from(key, 'base64'), Buffer.from(iv, 'base64'));
   return Buffer.concat([cipher.update(bytes), cipher.final()]);
 }

@@ -7,7 +7,13 @@ const status = z.object({
   code: z.number(),
   description: z.string().nullish(),
   details: z.array(z.string()).nullish(),
-  extensions: z.record(z.string(), z.unknown()).nullish(),
+  /** A duplicate names its original here. */
+  extensions: z
+    .object({
+      originalKsefNumber: z.string().nullish(),
+      originalSessionReferenceNumber: z.string().nullish(),
+    })
+    .nullish(),
 });
 export type Status = z.infer<typeof status>;
 

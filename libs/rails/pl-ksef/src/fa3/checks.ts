@@ -27,7 +27,6 @@ export function checkRestrictions(
   return [
     ...checkXmlVersion(document),
     ...checkSize(root, size),
-    ...checkAttachment(root),
     ...checkCharacters(document),
     ...checkIssueDate(root, now),
     // Only production verifies check digits, and test data rarely has them right.
@@ -106,9 +105,4 @@ function checkCitedNumbers(root: XmlElement): Finding[] {
     .map(({ value, location }) =>
       builtInWarning('KSEF-NUMBER-CHECKSUM', location, `The cited KSeF number ${value} fails its checksum.`),
     );
-}
-
-function checkAttachment(root: XmlElement): Finding[] {
-  const message = 'KSeF takes an attachment only in a batch session, which this gateway does not open.';
-  return root.all('Zalacznik').map(({ location }) => builtInError('KSEF-ATTACHMENT', location, message));
 }

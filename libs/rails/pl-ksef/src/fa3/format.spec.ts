@@ -1,17 +1,14 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
 import { parseXml } from '#rail-sdk';
 import { describeWithReference, readReference, referencePath } from '#test/reference';
+import { SAMPLE, withField } from '../../test/invoices';
 import { format } from './format';
 
-const SAMPLE = readFileSync(join(__dirname, '../../../../../examples/invoices/pl-ksef.xml'), 'utf8');
 const NOW = new Date('2026-12-01T12:00:00Z');
 
 const read = (xml, context = {}) =>
   format.read(parseXml(Buffer.from(xml)), { mode: 'sandbox', now: NOW, options: {}, ...context });
 const rules = (xml, context = {}) => read(xml, context).findings.map(({ rule }) => rule);
-const withField = (name, value, xml = SAMPLE) =>
-  xml.replace(new RegExp(`<${name}>[^<]*`), `<${name}>${value}`);
 const padded = (xml, size) => xml + ' '.repeat(size - Buffer.byteLength(xml));
 const WITH_ATTACHMENT = SAMPLE.replace('</Faktura>', '<Zalacznik/></Faktura>');
 
@@ -90,7 +87,7 @@ describe("KSeF's own restrictions", () => {
     [1_000_000, SAMPLE],
     [3_000_000, WITH_ATTACHMENT],
   ])('takes %d bytes, and not one more', (limit, xml) => {
-    expect(rules(padded(xml, limit))).not.toContain('KSEF-SIZE');
+    expect(rules(padded(xml, limit))).toEqual([]);
     expect(rules(`\uFEFF${padded(xml, limit)}`)).not.toContain('KSEF-SIZE');
     expect(rules(padded(xml, limit + 1))).toContain('KSEF-SIZE');
   });
@@ -148,9 +145,9 @@ describe('sending options', () => {
 
 describeWithReference("the Ministry's examples", () => {
   it('are all read, and only warned about for their invented KSeF numbers', () => {
-    const results = readdirSync(referencePath('pl-ksef/samples'))
-      .filter((name) => !name.includes('24'))
-      .map((name) => read(readReference('pl-ksef/samples', name), { mode: 'live' }));
+    const results = readdirSync(referencePath('pl-ksef/samples')).map((name) =>
+      read(readReference('pl-ksef/samples', name), { mode: 'live' }),
+    );
     expect(new Set(results.map(({ reading }) => reading.summary.type))).toEqual(
       new Set(['invoice', 'correction', 'advance']),
     );

@@ -1,6 +1,9 @@
-import type { CredentialSpec } from '#rail-sdk';
+import type { CredentialSpec, CredentialValues, ParsedCredential } from '#rail-sdk';
+import { untilHalted } from '../api/errors';
 import { isNip, nipOf, vatNumberOf } from '../identifiers';
-import type { KsefCredential, LoginContext } from './credential';
+import { readSigner } from './certificate';
+import { accountOf, type KsefCredential, type LoginContext, SUBJECT_IDENTIFIERS } from './credential';
+import { accessToken } from './tokens';
 
 const CONTEXTS = [
   { type: 'Nip', pattern: /^\d{10}$/, example: '5265877635' },
@@ -8,9 +11,28 @@ const CONTEXTS = [
   { type: 'NipVatUe', pattern: /^\d{10}-[A-Z]{2}[0-9A-Z+*]{2,12}$/, example: '5265877635-DE123456789' },
 ] as const;
 
+/** What RSA-OAEP can carry under a 2048-bit key, less the timestamp that follows the token. */
+const MAX_TOKEN_BYTES = 176;
+
 export const credential: CredentialSpec<KsefCredential> = {
   fields: [
-    { name: 'token', label: 'KSeF token', kind: 'secret', required: true },
+    {
+      name: 'certificate',
+      label: 'Certificate',
+      kind: 'file',
+      help: 'PEM. A KSeF certificate of type Authentication, or a qualified seal.',
+    },
+    { name: 'private_key', label: 'Private key', kind: 'file', help: 'PEM, encrypted or not.' },
+    { name: 'pkcs12', label: 'PKCS#12 file', kind: 'file', help: 'In place of the certificate and the key.' },
+    { name: 'password', label: 'Password', kind: 'secret', help: 'Of the key or the PKCS#12 file.' },
+    {
+      name: 'subject_identifier',
+      label: 'Signer identified by',
+      kind: 'choice',
+      choices: SUBJECT_IDENTIFIERS,
+      help: 'certificateFingerprint for a certificate that holds no NIP or PESEL.',
+    },
+    { name: 'token', label: 'KSeF token', kind: 'secret', help: 'In place of a certificate.' },
     {
       name: 'context_type',
       label: 'Context type',
@@ -41,12 +63,37 @@ export const credential: CredentialSpec<KsefCredential> = {
         problem: `A context of type ${form.type} looks like ${form.example}.`,
       };
     }
-    const token = values.token?.trim();
-    if (!token) return { field: 'token', problem: 'Give a KSeF token.' };
-    return { credential: { context, token } };
+
+    const [way, another] = ['certificate', 'pkcs12', 'token'].filter((field) => values[field]?.trim());
+    const problem = 'Give exactly one of certificate, pkcs12 and token.';
+    if (!way) return { field: 'certificate', problem };
+    const parsed = way === 'token' ? withToken(context, values) : withCertificate(context, values);
+    return another && 'credential' in parsed ? { field: another, problem } : parsed;
   },
 
   forSandbox: (seller) => ({ token: `sandbox-${seller}` }),
 
-  account: ({ context }) => `${context.type}:${context.value}`,
+  account: accountOf,
+
+  verify: (context) => untilHalted(accessToken(context).then(() => ({ kind: 'verified' }) as const)),
 };
+
+function withToken(context: LoginContext, values: CredentialValues): ParsedCredential<KsefCredential> {
+  const token = values.token?.trim() ?? '';
+  if (Buffer.byteLength(token) <= MAX_TOKEN_BYTES) return { credential: { context, login: { token } } };
+  return { field: 'token', problem: 'Is too long for a KSeF token. An access token will not do.' };
+}
+
+function withCertificate(context: LoginContext, values: CredentialValues): ParsedCredential<KsefCredential> {
+  const subjectIdentifier = SUBJECT_IDENTIFIERS.find(
+    (name) => name === (values.subject_identifier || 'certificateSubject'),
+  );
+  if (!subjectIdentifier)
+    return { field: 'subject_identifier', problem: `Must be ${SUBJECT_IDENTIFIERS.join(' or ')}.` };
+  const signer = readSigner(values);
+  if ('problem' in signer) return signer;
+  return {
+    credential: { context, login: { ...signer, subjectIdentifier } },
+    expiresAt: new Date(signer.certificate.validTo),
+  };
+}

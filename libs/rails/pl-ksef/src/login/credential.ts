@@ -1,11 +1,21 @@
 import type { RailContext } from '#rail-sdk';
+import type { Signer } from './certificate';
 
 /** On whose behalf the caller acts. KSeF grants permissions, and counts calls, by it. */
 export type LoginContext = { readonly type: 'Nip' | 'InternalId' | 'NipVatUe'; readonly value: string };
 
+/** How KSeF learns who signed: from the NIP or PESEL in the certificate, or from its registered fingerprint. */
+export const SUBJECT_IDENTIFIERS = ['certificateSubject', 'certificateFingerprint'] as const;
+
+export interface CertificateLogin extends Signer {
+  readonly subjectIdentifier: (typeof SUBJECT_IDENTIFIERS)[number];
+}
+
 export interface KsefCredential {
   readonly context: LoginContext;
-  readonly token: string;
+  readonly login: CertificateLogin | { readonly token: string };
 }
 
 export type KsefContext = RailContext<KsefCredential>;
+
+export const accountOf = ({ context }: KsefCredential): string => `${context.type}:${context.value}`;

@@ -4,6 +4,7 @@ import { withPublicKey } from '../api/public-keys';
 import { instant, type Status, withReference, withStatus } from '../api/replies';
 import { callFor } from '../api/wire';
 import type { KsefContext } from './credential';
+import { signedAuthRequest } from './xades';
 
 const UNDER_WAY = 'login';
 
@@ -57,7 +58,16 @@ async function start(context: KsefContext): Promise<Login> {
 }
 
 function answer(context: KsefContext, issued: z.infer<typeof challenge>): Promise<z.infer<typeof started>> {
-  const { credential } = context;
+  const { login, context: contextIdentifier } = context.credential;
+  if (!('token' in login)) {
+    const xml = signedAuthRequest(issued.challenge, contextIdentifier, login, context.now());
+    return callFor(context, started, {
+      group: 'anonymous',
+      method: 'POST',
+      path: '/auth/xades-signature',
+      xml,
+    });
+  }
   return withPublicKey(context, 'KsefTokenEncryption', (key) =>
     callFor(context, started, {
       group: 'anonymous',
@@ -65,8 +75,8 @@ function answer(context: KsefContext, issued: z.infer<typeof challenge>): Promis
       path: '/auth/ksef-token',
       json: {
         challenge: issued.challenge,
-        contextIdentifier: credential.context,
-        encryptedToken: key.encrypt(Buffer.from(`${credential.token}|${issued.timestampMs}`)),
+        contextIdentifier,
+        encryptedToken: key.encrypt(Buffer.from(`${login.token}|${issued.timestampMs}`)),
         publicKeyId: key.id,
       },
     }),

@@ -1,26 +1,20 @@
-import { z } from 'zod';
 import type { Outcome } from '#rail-sdk';
 import { callAsSeller } from '../api/authorized';
 import { hashOf } from '../api/encryption';
 import { isKsefError } from '../api/errors';
+import { sessionsIn } from '../batch/consignments';
 import type { KsefContext } from '../login/credential';
 import { hashOfParcel } from './outcomes';
 import { acceptedAs, confirmedHash, intact, upoByNumber } from './upo';
 import type { Entry } from './verdict';
-
-const original = z.object({
-  originalKsefNumber: z.string(),
-  originalSessionReferenceNumber: z.string().nullish(),
-});
 
 /**
  * Status 440 says only that the seller has used this number. If the original has our hash, it is this very
  * invoice, filed by an attempt whose answer was lost. Otherwise the number belongs to another invoice.
  */
 export async function settleDuplicate({ parcel, listed }: Entry, context: KsefContext): Promise<Outcome> {
-  const named = original.safeParse(listed.status.extensions).data;
-  if (!named) return undecidable('does not name the original');
-  const { originalKsefNumber: ksefNumber, originalSessionReferenceNumber } = named;
+  const { originalKsefNumber: ksefNumber, originalSessionReferenceNumber } = listed.status.extensions ?? {};
+  if (!ksefNumber) return undecidable('does not name the original');
 
   const compare = (hash: string | undefined, upo?: Buffer): Outcome => {
     if (hash === hashOfParcel(parcel)) return acceptedAs(ksefNumber, upo);
@@ -29,10 +23,7 @@ export async function settleDuplicate({ parcel, listed }: Entry, context: KsefCo
   };
 
   // KSeF has been seen to name the duplicate's own session, so those of earlier attempts are tried too.
-  const earlier = parcel.earlierAttempts.flatMap(({ references }) => [
-    references.session,
-    references.offlineSession,
-  ]);
+  const earlier = parcel.earlierAttempts.flatMap(({ references }) => sessionsIn(references));
   for (const session of new Set([originalSessionReferenceNumber, ...earlier])) {
     const upo = session ? await upoByNumber(context, session, ksefNumber) : undefined;
     const hash = upo && confirmedHash(upo, ksefNumber);

@@ -2,6 +2,7 @@ import type { Outcome, Parcel } from '#rail-sdk';
 import { callAsSellerFor } from '../api/authorized';
 import { encrypt, hashOf } from '../api/encryption';
 import { isKsefError, unlessError } from '../api/errors';
+import { refreshLimits } from '../api/limits';
 import { forgetPublicKeys } from '../api/public-keys';
 import { type SessionInvoice, sessionInvoice, withReference } from '../api/replies';
 import { invoicePages } from '../api/sessions';
@@ -20,6 +21,7 @@ const CORRECTION_REFUSED = ['21166', '21167'];
 const CLOCK_SKEW_MS = 5000;
 
 export async function send(parcel: Parcel, context: KsefContext): Promise<Outcome> {
+  await refreshLimits(context);
   const session = await onlineSession(context);
   const encrypted = encrypt(await parcel.bytes(), session);
   const { offlineMode, hashOfCorrectedInvoice }: SendFlags = parcel.details;

@@ -2,6 +2,9 @@ import type { Cause, Failed, Outcome, Parcel, Resend } from '#rail-sdk';
 import { describe, isKsefError, LostReply, outcomeOfError } from '../api/errors';
 import type { Status } from '../api/replies';
 
+/** A challenge, a login or a public key that went stale twice running, or an upload that fell short. */
+const PASSING_ERRORS = ['21111', '21301', '21304', '21470', '21205'];
+
 /** A parcel's hash as KSeF writes it. */
 export const hashOfParcel = ({ sha256 }: Parcel): string => Buffer.from(sha256, 'hex').toString('base64');
 
@@ -18,9 +21,6 @@ export function untilSent(sending: Promise<Outcome>): Promise<Outcome> {
     return isMalformed ? { kind: 'failed', ...error.asCause } : outcomeOfError(error);
   });
 }
-
-/** A challenge, a login or a public key that went stale twice running. */
-const PASSING_ERRORS = ['21111', '21301', '21304', '21470'];
 
 export const NEVER_SENT: Resend = {
   kind: 'resend',

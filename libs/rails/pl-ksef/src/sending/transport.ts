@@ -1,5 +1,9 @@
 import type { Transport } from '#rail-sdk';
 import { untilHalted } from '../api/errors';
+import { MAX_BATCH_SIZE } from '../api/limits';
+import { followBatch } from '../batch/follow';
+import { plan } from '../batch/plan';
+import { sendBatch } from '../batch/send';
 import type { KsefCredential } from '../login/credential';
 import { poll, reconcile, send } from './interactive';
 import { untilSent } from './outcomes';
@@ -10,4 +14,12 @@ export const transport: Transport<KsefCredential> = {
   send: (parcel, context) => untilSent(send(parcel, context)),
   poll: (parcel, context) => untilHalted(poll(parcel, context)),
   reconcile: (parcel, context) => untilHalted(reconcile(parcel, context)),
+  batches: {
+    group: 'batchSession',
+    maxSize: MAX_BATCH_SIZE,
+    polling: { firstMs: 1000, maxMs: 30_000 },
+    plan,
+    send: (batch, context) => untilSent(sendBatch(batch, context)),
+    follow: followBatch,
+  },
 };

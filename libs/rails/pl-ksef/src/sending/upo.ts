@@ -1,7 +1,7 @@
 import { type Accepted, type HttpReply, parseXml } from '#rail-sdk';
 import { callAsSeller } from '../api/authorized';
 import { hashOf } from '../api/encryption';
-import { Halt, temporary, unlessError } from '../api/errors';
+import { temporary, unlessError } from '../api/errors';
 import { callStorage } from '../api/wire';
 import type { KsefContext } from '../login/credential';
 
@@ -10,14 +10,9 @@ export function acceptedAs(ksefNumber: string, upo: Buffer | undefined): Accepte
   return { kind: 'accepted', railId: ksefNumber, proof: 'authority', receipt };
 }
 
-/** The link spends no cap. Undefined when it has expired, fails, or gives damaged bytes. */
-export async function upoByLink(context: KsefContext, url: string): Promise<Buffer | undefined> {
-  try {
-    return intact(await callStorage(context, { group: 'upoLink', method: 'GET', url }));
-  } catch (error) {
-    if (error instanceof Halt) return undefined;
-    throw error;
-  }
+/** The link spends no cap. */
+export async function upoByLink(context: KsefContext, url: string): Promise<Buffer> {
+  return intact(await callStorage(context, { group: 'upoLink', method: 'GET', url }));
 }
 
 /** Undefined when that session has no UPO for this number, or none yet. */

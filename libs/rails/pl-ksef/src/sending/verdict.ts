@@ -1,5 +1,5 @@
 import type { Outcome, Parcel } from '#rail-sdk';
-import { temporary } from '../api/errors';
+import { Halt, temporary } from '../api/errors';
 import { forgetPublicKeys } from '../api/public-keys';
 import type { SessionInvoice } from '../api/replies';
 import { sessionStatus } from '../api/sessions';
@@ -14,7 +14,11 @@ export interface Entry {
   readonly parcel: Parcel;
   readonly session: string;
   readonly listed: SessionInvoice;
+  readonly inBatch?: boolean;
 }
+
+/** A batch's UPOs would use up the cap on asking for them, so its links get this long to start working. */
+const LINK_PATIENCE_MS = 600_000;
 
 /** Turns an invoice's status into an outcome, fetching whatever that takes. */
 export async function verdictOn(entry: Entry, context: KsefContext): Promise<Outcome> {
@@ -55,11 +59,23 @@ export async function verdictOn(entry: Entry, context: KsefContext): Promise<Out
 }
 
 /** An invoice is `accepted` only together with its UPO; until that can be had, it is still pending. */
-async function accept({ session, listed }: Entry, context: KsefContext): Promise<Outcome> {
-  const { ksefNumber, upoDownloadUrl } = listed;
+async function accept(entry: Entry, context: KsefContext): Promise<Outcome> {
+  const { ksefNumber } = entry.listed;
   if (!ksefNumber) throw temporary('unreadable-reply', 'KSeF reported success without a KSeF number.');
-  const upo =
-    (upoDownloadUrl ? await upoByLink(context, upoDownloadUrl) : undefined) ??
-    (await upoByNumber(context, session, ksefNumber));
+  const upo = (await tryLink(entry, context)) ?? (await upoByNumber(context, entry.session, ksefNumber));
   return upo ? acceptedAs(ksefNumber, upo) : { kind: 'pending' };
+}
+
+async function tryLink(
+  { parcel, listed, inBatch }: Entry,
+  context: KsefContext,
+): Promise<Buffer | undefined> {
+  if (!listed.upoDownloadUrl) return undefined;
+  try {
+    return await upoByLink(context, listed.upoDownloadUrl);
+  } catch (error) {
+    const age = context.now().getTime() - parcel.attempt.startedAt.getTime();
+    if (!(error instanceof Halt) || (inBatch && age < LINK_PATIENCE_MS)) throw error;
+    return undefined;
+  }
 }

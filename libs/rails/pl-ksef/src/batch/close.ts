@@ -1,0 +1,26 @@
+import type { Pending, Unknown } from '#rail-sdk';
+import { callAsSeller } from '../api/authorized';
+import { Halt, isKsefError, LostReply } from '../api/errors';
+import type { KsefContext } from '../login/credential';
+
+export const PART_MISSING = '21205';
+
+/** KSeF looked at the parts and left the session open. */
+export const PARTS_REFUSED = [PART_MISSING, '21157'];
+
+/**
+ * Closing starts the processing, so it is the call that files. It has been seen to fail and yet take effect:
+ * short of a verdict on the parts, which is thrown, only the session's status says what happened.
+ */
+export async function closeBatch(context: KsefContext, session: string): Promise<Pending | Unknown> {
+  try {
+    const path = `/sessions/batch/${session}/close`;
+    await callAsSeller(context, { group: 'batchSessionClose', method: 'POST', path, files: true });
+    return { kind: 'pending' };
+  } catch (error) {
+    if (error instanceof LostReply) return error.outcome;
+    if (error instanceof Halt) return { kind: 'pending' };
+    if (!isKsefError(error) || PARTS_REFUSED.includes(error.code)) throw error;
+    return { kind: 'unknown', ...error.asCause };
+  }
+}

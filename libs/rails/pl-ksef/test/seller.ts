@@ -1,0 +1,153 @@
+import { jsonReply } from '#rail-sdk';
+import { startTestGateway, type TestGateway } from '#test/gateway';
+import { ksef } from '../src';
+import { SAMPLE, withField } from './invoices';
+
+const ROUTE = 'PL-KSEF';
+
+/** By operation: changes to the simulator's replies, for oddities that only the real KSeF has shown. */
+const rewrites = new Map<string, (reply, request) => unknown>();
+
+async function rewritingSimulator(host) {
+  const simulator = await ksef.simulator!(host);
+  const endpoints = simulator.endpoints.map((endpoint) => ({
+    ...endpoint,
+    async handle(request) {
+      const reply = await endpoint.handle(request);
+      return rewrites.get(endpoint.operation)?.(reply, request) ?? reply;
+    },
+  }));
+  return { ...simulator, endpoints } as typeof simulator;
+}
+
+export const rewriteReplies = (operation, rewrite) => void rewrites.set(operation, rewrite);
+
+/** `edit` changes the parsed body of each successful reply in place. */
+export function editReplies(operation, edit) {
+  rewriteReplies(operation, (reply, request) => {
+    if (reply.status >= 300) return reply;
+    const body = JSON.parse(reply.body.toString());
+    edit(body, request);
+    return jsonReply(reply.status, body);
+  });
+}
+
+export const stopRewriting = () => rewrites.clear();
+export const jsonOf = ({ body }: any) => JSON.parse(body.toString());
+
+/** One gateway for a spec file, and for each test a seller that KSeF has never seen. */
+export function withKsef(each: (seller: Seller, gateway: TestGateway) => void) {
+  let gateway: TestGateway;
+  beforeAll(async () => {
+    const rails = [{ ...ksef, simulator: rewritingSimulator }];
+    gateway = await startTestGateway({ rails });
+  });
+  beforeEach(() => {
+    gateway.time.advance(1000);
+    each(new Seller(gateway), gateway);
+  });
+  afterEach(async () => {
+    stopRewriting();
+    await gateway.sandbox.clearFaults();
+  });
+  afterAll(() => gateway?.close());
+}
+
+let sellers = 0;
+let invoices = 0;
+
+export class Seller {
+  readonly id: string;
+  private readonly firstExchange: number;
+
+  constructor(
+    private readonly gateway: TestGateway,
+    readonly nip = String(5_110_000_000 + ++sellers),
+    readonly api = gateway.api,
+  ) {
+    this.id = `PL${nip}`;
+    this.firstExchange = gateway.sandbox.exchanges.length;
+  }
+
+  /** The same company, in the hands of another client. */
+  async atAnotherClient() {
+    return new Seller(this.gateway, this.nip, await this.gateway.createClient());
+  }
+
+  /** The document as this seller's, under a new number. */
+  invoice(xml = SAMPLE) {
+    return withField('P_2', `FV/${++invoices}`, withField('NIP', this.nip, xml));
+  }
+
+  async submit(xml = this.invoice(), query = '') {
+    const { status, body } = await this.api.post(`/invoices/xml?route=${ROUTE}${query}`, xml);
+    if (status !== 202) throw new Error(`Submitting answered ${status}: ${JSON.stringify(body)}`);
+    return body;
+  }
+
+  /** Submits in one call, so that the invoices are ready together. */
+  async submitAll(items: number | (string | object)[]) {
+    const all = typeof items === 'number' ? Array.from({ length: items }, () => this.invoice()) : items;
+    const { body } = await this.api.post('/invoices/batch', {
+      items: all.map((item) => ({ route: ROUTE, ...(typeof item === 'string' ? { xml: item } : item) })),
+    });
+    return body.results.map((result) => result.invoice ?? expect(result).toHaveProperty('invoice'));
+  }
+
+  /** Runs until all of the seller's invoices have ended, and counts them by status. */
+  async untilEnded(pace = {}) {
+    return this.gateway.runUntil(
+      async () => {
+        const rows = await this.gateway.database.rows<{ status: string; count: number }>(
+          'SELECT status, count(*)::integer FROM invoices WHERE seller = $1 GROUP BY status',
+          [this.id],
+        );
+        const hasEnded = rows.every(({ status }) => ['accepted', 'rejected', 'dead_letter'].includes(status));
+        return hasEnded && Object.fromEntries(rows.map(({ status, count }) => [status, count]));
+      },
+      { step: 5000, ...pace },
+    );
+  }
+
+  until(status, { id }, pace = {}) {
+    return this.gateway.runUntilStatus(id, status, { api: this.api, step: 5000, ...pace });
+  }
+
+  /** Submits an invoice and returns it once it has the status. */
+  async deliver(status = 'accepted', xml = this.invoice(), query = '') {
+    return this.until(status, await this.submit(xml, query));
+  }
+
+  register(fields) {
+    return this.api.post('/credentials', { route: ROUTE, seller: this.id, ...fields });
+  }
+
+  /** Strikes once, unless the script says otherwise. */
+  fault(script) {
+    return this.gateway.sandbox.fault({ route: ROUTE, count: 1, ...script });
+  }
+
+  /** From now on KSeF reports and enforces other limits for this seller. */
+  limit(figures) {
+    return this.fault({ kind: 'limits', seller: this.id, count: undefined, with: figures });
+  }
+
+  /** The calls to KSeF since this seller appeared. */
+  calls(operation) {
+    return this.gateway.sandbox.exchanges
+      .slice(this.firstExchange)
+      .filter((call) => call.operation === operation);
+  }
+
+  /** The simulator's own count of what arrived. */
+  async ledger() {
+    const { documents } = await this.gateway.sandbox.ledger(ROUTE);
+    return documents
+      .filter(({ seller }) => seller === this.id)
+      .map(({ copies, filed }) => ({ copies, filed }));
+  }
+
+  async receipt({ id }) {
+    return this.api.get(`/invoices/${id}/receipt`);
+  }
+}
