@@ -264,16 +264,18 @@ describe('the description of the API', () => {
 
 describeWithPostgres('on PostgreSQL', () => {
   it('answers 503 while the database is down, and recovers by itself', async () => {
+    // Its own lane, because one whose turn the outage cuts short waits for a lease that runs on real time.
+    const api = await gateway.createClient();
     await gateway.postgres.interrupt();
-    const refused = await gateway.api.post('/invoices/xml', fa3('OUTAGE/1'));
+    const refused = await api.post('/invoices/xml', fa3('OUTAGE/1'));
     const health = [await gateway.api.get('/health/live'), await gateway.api.get('/health/ready')];
     await gateway.postgres.resume();
 
     expect([refused.body.type, refused.headers.get('retry-after')]).toEqual(['/problems/unavailable', '5']);
     expect(health.map(({ status }) => status)).toEqual([200, 503]);
-    const { status, body } = await gateway.api.post('/invoices/xml', fa3('OUTAGE/1'));
+    const { status, body } = await api.post('/invoices/xml', fa3('OUTAGE/1'));
     expect(status).toBe(202);
-    await gateway.runUntilStatus(body.id, 'accepted');
+    await gateway.runUntilStatus(body.id, 'accepted', { api });
   });
 
   it('serves health but not the API from a worker', async () => {
