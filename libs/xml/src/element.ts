@@ -1,6 +1,7 @@
 export interface XmlAttribute {
   readonly name: string;
   readonly namespace: string;
+  readonly prefix: string;
   readonly value: string;
 }
 
@@ -9,6 +10,10 @@ export class XmlElement {
   readonly children: XmlElement[] = [];
   /** The element's own character data, as written, without that of its descendants. */
   text = '';
+  /** Where in `text` a comment or a processing instruction stood. XPath ends a text node there. */
+  textBreaks: number[] | undefined = undefined;
+  /** Where this element stands in its parent's `text`. */
+  readonly offset: number;
 
   constructor(
     readonly name: string,
@@ -17,7 +22,9 @@ export class XmlElement {
     readonly attributes: readonly XmlAttribute[],
     readonly parent: XmlElement | undefined,
     readonly line: number,
-  ) {}
+  ) {
+    this.offset = parent?.text.length ?? 0;
+  }
 
   /** The trimmed text. */
   get value(): string {

@@ -49,6 +49,10 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   const addText = (text: string): void => {
     if (open) open.text += text;
   };
+  const breakText = (): void => {
+    if (open) (open.textBreaks ??= []).push(open.text.length);
+  };
+  parser.on('comment', breakText);
   parser.on('text', addText);
   parser.on('cdata', addText);
   parser.on(
@@ -56,6 +60,7 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
     (declared) => (declaration = { version: declared.version, encoding: declared.encoding }),
   );
   parser.on('processinginstruction', ({ body }) => {
+    breakText();
     // The parser tells only where it ends, and its body may hold `<?` too.
     let start = parser.position - 2;
     for (let left = body.split('<?').length; left > 0; left--) start = source.lastIndexOf('<?', start - 2);
@@ -71,7 +76,7 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
     }
     const attributes = Object.values(tag.attributes)
       .filter(({ uri }) => uri !== XMLNS)
-      .map(({ local, uri, value }) => ({ name: local, namespace: uri, value }));
+      .map(({ local, uri, prefix, value }) => ({ name: local, namespace: uri, prefix, value }));
     const element = new XmlElement(tag.local, tag.uri, tag.prefix, attributes, open, line);
     open?.children.push(element);
     root ??= element;

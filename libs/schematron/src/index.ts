@@ -1,0 +1,3 @@
+export { SchematronError } from './error';
+export type { ReadFile } from './schema/source';
+export { compileSchematron, type Schematron, type Violation } from './schematron';
