@@ -12,6 +12,8 @@ export const invoices = sqlMigration(
     seller text NOT NULL,
     -- Set while the lane waits for a credential that is missing or refused.
     blocked_at timestamptz,
+    -- Whose counters the lane spends, where the rail does not count by seller.
+    account text,
     UNIQUE (client_id, route, seller)
   );
 
@@ -75,6 +77,8 @@ export const invoices = sqlMigration(
     buyer_status text,
     care_reason text,
     care_since timestamptz,
+    -- The reason for care that a person has dismissed.
+    dismissed_reason text,
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL
   ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 20000);

@@ -55,6 +55,18 @@ export const delivery = sqlMigration(
     PRIMARY KEY (invoice_id, number)
   ) WITH (fillfactor = 80);
 
+  -- What people did to invoices. Events tell of it too, but those are swept.
+  CREATE TABLE actions (
+    invoice_id uuid NOT NULL,
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    client_id uuid NOT NULL,
+    name text NOT NULL,
+    actor text NOT NULL,
+    note text,
+    at timestamptz NOT NULL,
+    PRIMARY KEY (invoice_id, position)
+  );
+
   CREATE TABLE route_pauses (
     route text NOT NULL,
     mode text NOT NULL,
@@ -70,6 +82,9 @@ export const delivery = sqlMigration(
     host text NOT NULL,
     failures integer NOT NULL,
     opened_at timestamptz,
+    -- When it first opened since the last success, and the clients whose calls have failed since.
+    down_since timestamptz,
+    client_ids uuid[] NOT NULL DEFAULT '{}',
     next_probe_at timestamptz,
     PRIMARY KEY (route, mode, host)
   );

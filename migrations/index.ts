@@ -4,6 +4,8 @@ import { quota } from './02-quota';
 import { invoices } from './03-invoices';
 import { delivery } from './04-delivery';
 import { events } from './05-events';
+import { deadlines } from './06-deadlines';
+import { care } from './07-care';
 
 /** Listed by hand, because a glob does not survive packaging. */
-export const MIGRATIONS: Migration[] = [clients, quota, invoices, delivery, events];
+export const MIGRATIONS: Migration[] = [clients, quota, invoices, delivery, events, deadlines, care];

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import type { ModuleMetadata } from '@nestjs/common';
+import { CareModule } from '#care';
 import { ClientsModule } from '#clients';
 import type { Schema } from '#database';
+import { DeadlinesModule } from '#deadlines';
 import { EventsModule } from '#events';
 import { IntakeModule } from '#intake';
 import { DeliveryModule } from '#delivery';
@@ -23,7 +25,9 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   ValidationModule.of(join(PACKAGE_ROOT, 'dist/apps/gateway/src/validation-worker.js')),
   DeliveryModule,
   EventsModule,
+  DeadlinesModule,
   IntakeModule,
+  CareModule,
   // The gateway's own endpoints.
   HealthModule,
   RoutesModule,

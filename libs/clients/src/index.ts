@@ -9,6 +9,8 @@ export * from './clients/client.dto';
 export * from './clients/client.store';
 export * from './credentials/credential.dto';
 export * from './credentials/credentials';
+export * from './http/fields';
+export * from './http/filters';
 export * from './http/id-param';
 export * from './http/label';
 export * from './http/paging';

@@ -57,7 +57,7 @@ export class InvoiceActions {
   /** Retries those that can be, all in one commit so that they go out in deadline order. Answers how many. */
   retryAll(clientId: string, ids: readonly string[], options: RetryOptions, actor: string): Promise<number> {
     return this.database.transaction(async (sql) => {
-      const changes = (await lock(sql, clientId, ids)).flatMap(
+      const changes = (await lockInvoices(sql, clientId, ids)).flatMap(
         (from) => this.retryOf(from, options, actor) ?? [],
       );
       return (await this.transitions.apply(changes, { sql })).size;
@@ -88,14 +88,15 @@ export class InvoiceActions {
 
   private withInvoice(clientId: string, id: string, decide: (invoice: Standing) => Change[]): Promise<void> {
     return this.database.transaction(async (sql) => {
-      const [invoice] = await lock(sql, clientId, [id]);
+      const [invoice] = await lockInvoices(sql, clientId, [id]);
       if (!invoice) throw Problem.notFound('invoice');
       await this.transitions.apply(decide(invoice), { sql });
     });
   }
 }
 
-function lock(sql: Sql, clientId: string, ids: readonly string[]): Promise<Standing[]> {
+/** In one order, so that two actions cannot deadlock. */
+export function lockInvoices(sql: Sql, clientId: string, ids: readonly string[]): Promise<Standing[]> {
   return sql.rows<Standing>(
     `SELECT ${STANDING_COLUMNS} FROM invoices WHERE id = ANY($2) AND client_id = $1 ORDER BY id FOR NO KEY UPDATE`,
     [clientId, ids],

@@ -33,7 +33,11 @@ export function decide(invoice: Standing, outcome: Outcome, polling: Polling, no
   const change = (to: Change['to'], more?: Partial<Change>): Change => ({
     from: invoice,
     to: { held_by: null, ...to },
-    answer: { outcome: outcome.kind, ...('code' in outcome && errorOf(outcome)) },
+    answer: {
+      outcome: outcome.kind,
+      ...('duplicate' in outcome && { duplicate: outcome.duplicate }),
+      ...('code' in outcome && errorOf(outcome)),
+    },
     ...more,
   });
 

@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { InvoiceActions } from './actions';
+import { ChangeLog } from './change-log';
 import { Dispatcher } from './dispatcher';
 import { Follower } from './follower';
 import { Lanes } from './lanes';
@@ -13,7 +14,18 @@ import { Transitions } from './transitions';
 @Global()
 @Module({
   controllers: [QuotasController],
-  providers: [Dispatcher, Follower, InvoiceActions, Lanes, Quotas, Recovery, Sender, Stalls, Transitions],
-  exports: [Dispatcher, InvoiceActions, Transitions],
+  providers: [
+    ChangeLog,
+    Dispatcher,
+    Follower,
+    InvoiceActions,
+    Lanes,
+    Quotas,
+    Recovery,
+    Sender,
+    Stalls,
+    Transitions,
+  ],
+  exports: [ChangeLog, Dispatcher, InvoiceActions, Transitions],
 })
 export class DeliveryModule {}

@@ -111,6 +111,7 @@ export class Dispatcher implements OnModuleInit, OnModuleDestroy {
     }
 
     const hosted = await this.host.forLane(rail, lane, credential);
+    await this.lanes.noteAccount(lane, hosted.counters.caller.account);
     const parcels = new Parcels(this.database, lane.lease, lane.clientId);
     const turn = new Turn(lane, rail.transport, parcels, this.transitions, this.time, hosted);
     const worker = lane.work === 'send' ? this.sender : this.follower;

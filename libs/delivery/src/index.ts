@@ -1,4 +1,5 @@
 export * from './actions';
+export * from './change-log';
 export * from './delivery.module';
 export * from './dispatcher';
 export * from './ladder';

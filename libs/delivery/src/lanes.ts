@@ -15,6 +15,8 @@ export interface Lane {
 }
 
 export interface LeasedLane extends Lane {
+  /** The account that the lane is last known to have spent. */
+  readonly account: string;
   readonly work: Work;
   readonly lease: Lease;
 }
@@ -47,7 +49,7 @@ const LEASE_DUE_LANES = `
       UNION ALL
       SELECT lane_id, 'follow' FROM to_follow WHERE next_attempt_at <= $1
     ), chosen AS (
-      SELECT turn.lane_id, turn.work, client_id, mode, route, seller
+      SELECT turn.lane_id, turn.work, client_id, mode, route, seller, coalesce(account, seller) AS account
       FROM due JOIN lane_turns AS turn USING (lane_id, work) JOIN lanes ON lanes.id = turn.lane_id
       WHERE lease_token IS NULL AND coalesce(held_until, $1) <= $1 AND blocked_at IS NULL
         AND route = ANY($2) AND (mode <> 'sandbox' OR $3)
@@ -56,7 +58,7 @@ const LEASE_DUE_LANES = `
     )
   UPDATE lane_turns SET lease_token = gen_random_uuid(), lease_until = clock_timestamp() + make_interval(secs => $5)
   FROM chosen WHERE lane_turns.lane_id = chosen.lane_id AND lane_turns.work = chosen.work
-  RETURNING chosen.lane_id AS id, chosen.work, client_id AS "clientId", mode, route, seller, lease_token AS token`;
+  RETURNING chosen.lane_id AS id, chosen.work, client_id AS "clientId", mode, route, seller, account, lease_token AS token`;
 
 /** Hands out turns on lanes: to one worker at a time, and first to the lane that has waited longest. */
 @Injectable()
@@ -77,7 +79,7 @@ export class Lanes {
   async leaseDue(most: number): Promise<LeasedLane[]> {
     const endsAt = this.leaseEnd();
     const routes = this.rails.all.filter(({ transport }) => transport).map(({ route }) => route);
-    const rows = await this.database.rows<Lane & { work: Work; token: string }>(LEASE_DUE_LANES, [
+    const rows = await this.database.rows<Omit<LeasedLane, 'lease'> & { token: string }>(LEASE_DUE_LANES, [
       this.time.now(),
       routes,
       this.sandbox.url !== undefined,
@@ -117,6 +119,12 @@ export class Lanes {
        WHERE lane_id = $1 AND lease_token = $2`,
       [laneId, token, this.time.after(REST_AFTER_ERROR_MS)],
     );
+  }
+
+  /** Lets the forecast find the lane's counters without opening its credential. */
+  async noteAccount(lane: LeasedLane, account = lane.seller): Promise<void> {
+    if (account === lane.account) return;
+    await this.database.rows('UPDATE lanes SET account = $2 WHERE id = $1', [lane.id, account]);
   }
 
   /** Stops the lane until it has a credential that works, with one event however many invoices wait. */

@@ -8,6 +8,8 @@ const LONGEST_WITHOUT_VERDICT_MS = HOUR;
 const LONGEST_THROTTLED_MS = 6 * HOUR;
 const INVOICES_PER_RUN = 1000;
 
+const UNNOTICED = 'care_reason IS NULL AND dismissed_reason IS NULL';
+
 /** Calls a person to invoices that have stopped moving. They stay where they are, and are still tried. */
 @Injectable()
 export class Stalls implements OnModuleInit {
@@ -25,11 +27,11 @@ export class Stalls implements OnModuleInit {
   private async sendToCare(): Promise<boolean> {
     const stalled = await this.database.rows<Standing>(
       `SELECT ${STANDING_COLUMNS} FROM invoices
-       WHERE status IN ('submitted', 'reconciling') AND status_since <= $1 AND care_reason IS NULL
+       WHERE status IN ('submitted', 'reconciling') AND status_since <= $1 AND ${UNNOTICED}
        UNION ALL
        SELECT ${STANDING_COLUMNS} FROM lane_turns JOIN invoices USING (lane_id)
        WHERE work = 'send' AND throttled_since <= $2 AND status = 'queued' AND next_attempt_at IS NOT NULL
-         AND invoices.created_at <= $2 AND care_reason IS NULL
+         AND invoices.created_at <= $2 AND ${UNNOTICED}
        LIMIT ${INVOICES_PER_RUN}`,
       [this.time.after(-LONGEST_WITHOUT_VERDICT_MS), this.time.after(-LONGEST_THROTTLED_MS)],
     );

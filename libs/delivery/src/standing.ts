@@ -26,7 +26,9 @@ export interface Standing {
   readonly held_by: string | null;
   readonly error: InvoiceError | null;
   readonly care_reason: CareReason | null;
+  /** A person has dismissed this cause, so it does not bring the invoice back to care. */
+  readonly dismissed_reason: CareReason | null;
 }
 
 export const STANDING_COLUMNS = `invoices.id, status, attempt, failures, polls, next_attempt_at, in_doubt,
-  resend_ordered, excused, held_by, error, care_reason`;
+  resend_ordered, excused, held_by, error, care_reason, dismissed_reason`;

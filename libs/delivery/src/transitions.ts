@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Sql, toJsonb } from '#database';
 import { Time } from '#kernel';
 import type { Proof, References, StoredFile } from '#rail-sdk';
+import { ChangeLog, type ChangeRecord } from './change-log';
 import { LEASE_HELD, type Lease } from './lease';
 import { PARCEL_COLUMNS, type ParcelRow } from './parcel-row';
 import type { Standing } from './standing';
@@ -18,7 +19,12 @@ export interface Change {
   readonly receipt?: StoredFile;
   readonly references?: References;
   /** What the rail said, kept with the attempt as evidence. */
-  readonly answer?: { readonly outcome: string; readonly code?: string; readonly message?: string };
+  readonly answer?: {
+    readonly outcome: string;
+    readonly code?: string;
+    readonly message?: string;
+    readonly duplicate?: boolean;
+  };
   /** Nothing was sent, so the attempt is struck from the record. */
   readonly withdrawsAttempt?: boolean;
   /** What a person did. It gets an event even when the status stays. */
@@ -39,6 +45,7 @@ export class Transitions {
   constructor(
     private readonly database: Database,
     private readonly time: Time,
+    private readonly log: ChangeLog,
   ) {}
 
   /**
@@ -92,7 +99,7 @@ export class Transitions {
     for (let start = 0; start < changes.length; start += ROWS_PER_STATEMENT) {
       const chunk = changes.slice(start, start + ROWS_PER_STATEMENT);
       const receipts = chunk.flatMap(({ from, receipt }) => (receipt ? { id: from.id, ...receipt } : []));
-      const rows = await sql.rows<{ id: string }>(APPLY, [
+      const rows = await sql.rows<ChangeRecord>(APPLY, [
         lease?.laneId,
         lease?.token,
         this.time.now(),
@@ -102,7 +109,10 @@ export class Transitions {
         receipts.map(({ mediaType }) => mediaType),
         receipts.map(({ bytes }) => bytes),
       ]);
-      rows.forEach(({ id }) => applied.add(id));
+      for (const row of rows) {
+        applied.add(row.id);
+        this.log.next(row);
+      }
     }
     return applied;
   }
@@ -135,7 +145,7 @@ const APPLY = `
   WITH changes AS (
     SELECT * FROM jsonb_to_recordset($5) AS change(
       id uuid, from_status text, from_attempt integer, columns jsonb, withdraws_attempt boolean,
-      rail_references jsonb, action jsonb, outcome text, code text, message text)
+      rail_references jsonb, action jsonb, outcome text, code text, message text, duplicate boolean)
   ), locked AS (
     -- In one order, so that a worker and a bulk action cannot deadlock.
     SELECT id, invoices AS was FROM invoices WHERE id = ANY($4) AND ($2::uuid IS NULL OR ${LEASE_HELD})
@@ -143,6 +153,12 @@ const APPLY = `
   ), wanted AS MATERIALIZED (
     SELECT changes.*, was, jsonb_populate_record(was, columns) AS next FROM changes JOIN locked USING (id)
     WHERE (was).status = from_status AND (was).attempt = from_attempt
+  ), judged AS (
+    -- A dismissal ends with a new cause or a new status, but not with a send that only returns to the queue.
+    SELECT *, CASE WHEN coalesce((next).care_reason = (next).dismissed_reason, true)
+      AND ((next).status = from_status OR (from_status, (next).status) = ('sending', 'queued'))
+      THEN (next).dismissed_reason END AS dismissed
+    FROM wanted
   ), changed AS (
     UPDATE invoices SET
       status = (next).status,
@@ -152,14 +168,15 @@ const APPLY = `
       failures = (next).failures, polls = (next).polls, next_attempt_at = (next).next_attempt_at,
       in_doubt = (next).in_doubt, resend_ordered = (next).resend_ordered, excused = (next).excused,
       held_by = (next).held_by, error = (next).error, rail_id = (next).rail_id, proof = (next).proof,
-      care_reason = (next).care_reason,
+      dismissed_reason = dismissed, care_reason = nullif((next).care_reason, dismissed),
       care_since = CASE
-        WHEN (next).care_reason IS NULL THEN NULL WHEN (next).care_reason = care_reason THEN care_since ELSE $3 END,
+        WHEN nullif((next).care_reason, dismissed) IS NULL THEN NULL
+        WHEN (next).care_reason = care_reason THEN care_since ELSE $3 END,
       updated_at = $3
-    FROM wanted WHERE invoices.id = wanted.id AND invoices.id = ANY($4)
+    FROM judged WHERE invoices.id = judged.id AND invoices.id = ANY($4)
     RETURNING invoices.id, client_id, mode, status, care_reason, invoice_event_data(invoices) AS event_data,
       (was).care_reason AS former_care_reason, from_status, from_attempt, withdraws_attempt, action,
-      wanted.rail_references, outcome, code, message
+      judged.rail_references, outcome, code, message, duplicate, route, created_at
   ), answered AS (
     UPDATE attempts SET
       outcome = changed.outcome, answered_at = $3, rail_references = attempts.rail_references || changed.rail_references,
@@ -168,6 +185,9 @@ const APPLY = `
   ), withdrawn AS (
     DELETE FROM attempts USING changed
     WHERE invoice_id = changed.id AND invoice_id = ANY($4) AND number = from_attempt AND withdraws_attempt
+  ), acted AS (
+    INSERT INTO actions (invoice_id, client_id, name, actor, note, at)
+    SELECT id, client_id, action->>'name', action->>'actor', action->>'note', $3 FROM changed WHERE action IS NOT NULL
   ), receipted AS (
     INSERT INTO documents (invoice_id, name, client_id, media_type, bytes)
     SELECT id, 'receipt', client_id, media_type, bytes
@@ -182,4 +202,4 @@ const APPLY = `
     ) AS event(rank, type, happened)
     WHERE happened ORDER BY rank
   )
-  SELECT id FROM changed`;
+  SELECT id, route, mode, from_status AS "from", status AS "to", outcome, duplicate, created_at AS "takenInAt" FROM changed`;

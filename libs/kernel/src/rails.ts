@@ -9,6 +9,11 @@ export class Rails {
     return this.all.map(({ route }) => route);
   }
 
+  /** A seller as typed, and as each rail would store it. */
+  spellingsOf(seller: string): string[] {
+    return [...new Set([seller, ...this.all.flatMap(({ credential }) => credential.sellerId(seller) ?? [])])];
+  }
+
   /** Takes a route as a caller typed it, in any case. */
   get(route: string): Rail {
     const wanted = route.trim().toUpperCase();

@@ -57,15 +57,18 @@ export class Breakers {
     return probed !== undefined;
   }
 
-  async failed(remote: Remote): Promise<void> {
+  /** The client is noted, so that it can be told of the outage. */
+  async failed(remote: Remote, clientId?: string): Promise<void> {
     const breaker = await this.change(
       remote,
-      `INSERT INTO breakers AS b (route, mode, host, failures) VALUES ($1, $2, $3, 1)
+      `INSERT INTO breakers AS b (route, mode, host, failures, client_ids) VALUES ($1, $2, $3, 1, $6)
        ON CONFLICT (route, mode, host) DO UPDATE SET
          failures = b.failures + 1,
          opened_at = coalesce(b.opened_at, CASE WHEN b.failures + 1 >= ${FAILURES_TO_OPEN} THEN $4::timestamptz END),
+         down_since = coalesce(b.down_since, CASE WHEN b.failures + 1 >= ${FAILURES_TO_OPEN} THEN $4::timestamptz END),
+         client_ids = CASE WHEN b.client_ids @> $6 THEN b.client_ids ELSE b.client_ids || $6 END,
          next_probe_at = coalesce(b.next_probe_at, CASE WHEN b.failures + 1 >= ${FAILURES_TO_OPEN} THEN $5::timestamptz END)`,
-      [this.time.now(), this.time.after(PROBE_EVERY_MS)],
+      [this.time.now(), this.time.after(PROBE_EVERY_MS), clientId ? [clientId] : []],
     );
     if (breaker?.failures === FAILURES_TO_OPEN) this.logger.warn(remote, 'A breaker opened');
   }
@@ -83,7 +86,9 @@ export class Breakers {
     if (this.isOpen(remote)) this.logger.log(remote, 'A breaker closed');
     await this.change(
       remote,
-      `UPDATE breakers SET failures = $4, opened_at = NULL, next_probe_at = NULL WHERE ${THIS_ONE}`,
+      `UPDATE breakers SET failures = $4, opened_at = NULL, next_probe_at = NULL,
+         down_since = CASE WHEN $4 > 0 THEN down_since END, client_ids = CASE WHEN $4 > 0 THEN client_ids ELSE '{}' END
+       WHERE ${THIS_ONE}`,
       [failures],
     );
   }

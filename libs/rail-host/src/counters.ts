@@ -22,7 +22,7 @@ export type ReportedWindows = Readonly<Record<string, readonly CapWindow[] | und
 export class Counters {
   constructor(
     private readonly rail: Rail,
-    private readonly caller: Caller,
+    readonly caller: Caller,
     private readonly settings: SettingValues,
     public reported: ReportedWindows = {},
   ) {}
@@ -33,14 +33,18 @@ export class Counters {
     return [this.of(group, subject), ...(within ? this.spentBy(within) : [])];
   }
 
-  of(group: string, subject?: string): Counter {
+  keyOf(group: string, subject?: string): string {
     const { mode, clientId, seller, account } = this.caller;
     const owner = { gateway: '', client: clientId, account, lane: `${clientId}/${seller}` }[
       this.declared(group).per
     ];
     const address = this.rail.caps.perAddress ? this.settings.EGRESS_NAME : '';
+    return [this.rail.route, mode, group, address, owner, subject].join('|');
+  }
+
+  of(group: string, subject?: string): Counter {
     return {
-      key: [this.rail.route, mode, group, address, owner, subject].join('|'),
+      key: this.keyOf(group, subject),
       windows: this.caps(group).map(({ seconds, limit }) => ({
         seconds: seconds + TRANSIT_SECONDS,
         limit: this.shareOf(limit),

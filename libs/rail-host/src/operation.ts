@@ -121,7 +121,7 @@ export class Operation implements MeteredHttp {
     const culprit = troubled
       ? (outcome.host ?? (step === 'send' ? [...this.contacted].at(-1) : undefined))
       : undefined;
-    if (culprit) await breakers.failed(this.remote(culprit));
+    if (culprit) await breakers.failed(this.remote(culprit), this.counters.caller.clientId);
 
     const progressed =
       outcome.kind === 'accepted' ||

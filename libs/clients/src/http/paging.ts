@@ -7,7 +7,7 @@ import { Problem } from '#kernel';
 
 const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 500;
-const POSITION = z.string().regex(/^\d{1,18}$/);
+export const POSITION = z.string().regex(/^\d{1,18}$/);
 
 export interface Page<Item> {
   readonly data: Item[];

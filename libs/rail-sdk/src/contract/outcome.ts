@@ -17,6 +17,8 @@ export interface Accepted {
   readonly kind: 'accepted';
   readonly railId: string;
   readonly proof: Proof;
+  /** The rail called this attempt a duplicate, and it proved to hold this very invoice already. */
+  readonly duplicate?: boolean;
   readonly receipt?: StoredFile;
   readonly references?: References;
 }
@@ -24,6 +26,8 @@ export interface Accepted {
 /** The rail refused this document. Final: it goes to care, and its number is free again. */
 export interface Rejected extends Cause {
   readonly kind: 'rejected';
+  /** The rail holds another invoice under this number. */
+  readonly duplicate?: boolean;
   readonly findings?: readonly Finding[];
   readonly receipt?: StoredFile;
 }

@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { EvidenceController } from './evidence/evidence.controller';
+import { EvidenceReader } from './evidence/evidence-reader';
+import { CareActions } from './list/care-actions';
+import { CareList } from './list/care-list';
+import { CareController } from './list/care.controller';
+import { OverviewReader } from './overview/overview-reader';
+import { OverviewController } from './overview/overview.controller';
+import { RouteStates } from './overview/route-states';
+import { PausesController } from './pauses/pauses.controller';
+import { RoutePauses } from './pauses/route-pauses';
+
+@Module({
+  controllers: [CareController, EvidenceController, OverviewController, PausesController],
+  providers: [CareActions, CareList, EvidenceReader, OverviewReader, RoutePauses, RouteStates],
+})
+export class CareModule {}

@@ -1,0 +1,4 @@
+// What needs a person: the care list, evidence, the overview, route pauses and notifications.
+export * from './care.module';
+export * from './evidence/evidence.dto';
+export * from './list/care.dto';

@@ -1,0 +1,14 @@
+import type { CareReason } from '#delivery';
+
+export const CARE_ADVICE: Readonly<Record<CareReason, string>> = {
+  rejected:
+    'The rail refused this invoice, so it is not filed. Correct what the error names and submit it again: under the same number, it replaces this one. If it should not be filed at all, dismiss it.',
+  dead_letter:
+    'Sending failed and has stopped. Retry it once the cause is gone. If it was filed another way, resolve it with the id that the authority gave it.',
+  outcome_unknown:
+    "The invoice may have arrived, and sending it again could file it twice. Look for it in the rail's own portal. If it is there, resolve it with its id. If it is certainly not, retry it with resend.",
+  stalled:
+    "The invoice has stopped moving, though it is still being tried. Look for it in the rail's own portal and resolve it if it is filed, or take its evidence to the rail's support.",
+  refused_by_buyer:
+    'The invoice was delivered and then refused. Settle the reason with the buyer, issue a credit note or a new invoice if one is due, and then dismiss this.',
+};

@@ -1,0 +1,24 @@
+export const ALERT_KINDS = [
+  'deadline_missed',
+  'deadline_at_risk',
+  'rail_down',
+  'credential',
+  'deadline_80',
+  'deadline_50',
+] as const;
+export type AlertKind = (typeof ALERT_KINDS)[number];
+
+export const ALERT_ADVICE: Readonly<Record<AlertKind, string>> = {
+  deadline_missed:
+    'The legal deadline has passed. A late invoice is still sent, so remove what holds it up, and keep its evidence for your tax adviser.',
+  deadline_at_risk:
+    'As things stand, the invoice will not be sent before its deadline. Look at what its lane waits for: resume the route, replace the credential or retry it now. Failing that, cancel it here and file it another way.',
+  rail_down:
+    'The remote system keeps failing. Invoices wait, one is tried every 30 seconds, and all go on by themselves when it answers. Watch the nearest deadline.',
+  credential:
+    'Post a working credential for this seller to /credentials. Waiting invoices then go on by themselves.',
+  deadline_80:
+    'Four fifths of the time allowed have passed, and the rail has not accepted the invoice. Find out today what holds it up.',
+  deadline_50:
+    'Half of the time allowed has passed, and the rail has not accepted the invoice. Check that it is moving.',
+};

@@ -1,0 +1,26 @@
+const instant = (column: string): string =>
+  `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
+/**
+ * Two parts of a WITH clause, which record each alert that `select` gives, unless it is known, together with
+ * its event. The statement's $1 is the time.
+ */
+function raising(columns: string, select: string): string {
+  return `raised AS (
+    INSERT INTO alerts (created_at, client_id, mode, route, kind, seller, ${columns})
+    SELECT $1, * FROM (${select}) AS alert ON CONFLICT DO NOTHING RETURNING *
+  ), announced AS (
+    INSERT INTO events (client_id, mode, type, invoice_id, data, created_at)
+    SELECT client_id, mode, 'alert.raised', invoice_id, jsonb_build_object(
+      'id', id, 'kind', kind, 'invoice_id', invoice_id, 'route', route, 'mode', mode, 'seller', seller,
+      'number', (SELECT number FROM invoices WHERE invoices.id = invoice_id), 'host', host, 'error', error,
+      'deadline_at', ${instant('deadline_at')}, 'created_at', ${instant('created_at')}), created_at
+    FROM raised ORDER BY position
+  )`;
+}
+
+/** `select` gives the client, mode, route, kind, seller, invoice and deadline. */
+export const raisingForInvoices = (select: string): string => raising('invoice_id, deadline_at', select);
+
+/** `select` gives the client, mode, route, kind, seller, spell, host and error. */
+export const raisingForSpells = (select: string): string => raising('spell, host, error', select);

@@ -1,0 +1,17 @@
+import { Global, Module } from '@nestjs/common';
+import { Alerts } from './alerts/alerts';
+import { AlertsController } from './alerts/alerts.controller';
+import { DeadlineSweep } from './alerts/deadline-sweep';
+import { TroubleSweep } from './alerts/trouble-sweep';
+import { Deadlines } from './deadlines';
+import { Forecaster } from './forecast/forecaster';
+import { Forecasts } from './forecast/forecasts';
+import { ForecastsController } from './forecast/forecasts.controller';
+
+@Global()
+@Module({
+  controllers: [AlertsController, ForecastsController],
+  providers: [Alerts, Deadlines, DeadlineSweep, Forecaster, Forecasts, TroubleSweep],
+  exports: [Alerts, Deadlines, Forecasts],
+})
+export class DeadlinesModule {}

@@ -1,0 +1,41 @@
+import type { ActiveLane } from './active-lanes';
+import type { QuotaPeak } from './forecast.dto';
+import type { QuotaSurvey } from './quota-survey';
+
+type ClientPeak = QuotaPeak & { readonly client_id: string; readonly mode: string };
+
+/** For each client and window of a cap, the seller that is paused or has used the greatest share of it. */
+export function peaksOf(lanes: readonly ActiveLane[], survey: QuotaSurvey): ClientPeak[] {
+  const peaks = new Map<string, ClientPeak>();
+  for (const lane of lanes) {
+    for (const use of usesOf(lane, survey)) {
+      const window = `${use.client_id} ${use.route} ${use.group} ${use.seconds}`;
+      const peak = peaks.get(window);
+      if (pressureOf(use) > (peak ? pressureOf(peak) : 0)) peaks.set(window, use);
+    }
+  }
+  return [...peaks.values()];
+}
+
+function usesOf({ clientId, mode, seller, rail, counters }: ActiveLane, survey: QuotaSurvey): ClientPeak[] {
+  return Object.keys(rail.caps.groups).flatMap((group) => {
+    if (survey.isIdle(counters.keyOf(group))) return [];
+    const { key, windows } = counters.of(group);
+    const pausedUntil = survey.pausedUntil(key);
+    return counters.caps(group).map(({ seconds, limit: cap }, index) => ({
+      client_id: clientId,
+      mode,
+      route: rail.route,
+      seller,
+      group,
+      seconds,
+      cap,
+      limit: counters.shareOf(cap),
+      used: survey.used(key, windows[index]?.seconds ?? seconds),
+      paused_until: pausedUntil === undefined ? null : new Date(pausedUntil),
+    }));
+  });
+}
+
+const pressureOf = ({ used, limit, paused_until }: QuotaPeak): number =>
+  used / limit + (paused_until ? 1 : 0);

@@ -1,0 +1,11 @@
+// Watches legal deadlines: alerts, the forecast, and deadlines that an authority moves.
+export * from './alerts/alert.dto';
+export * from './alerts/alerts';
+export * from './alerts/kinds';
+export * from './alerts/spells';
+export * from './deadline.dto';
+export * from './deadlines';
+export * from './deadlines.module';
+export * from './forecast/forecast.dto';
+export * from './forecast/forecasts';
+export * from './invoice-brief';
