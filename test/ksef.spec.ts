@@ -5,7 +5,7 @@ import type { TestGateway } from '#test/gateway';
 import { openApiChecker } from '#test/openapi';
 import { describeWithReference, readReference, referencePath } from '#test/reference';
 import { isKsefNumber } from '../libs/rails/pl-ksef/src/identifiers';
-import { makeSeal } from '../libs/rails/pl-ksef/test/certificates';
+import { describeWith, makeSeal } from '../libs/rails/pl-ksef/test/certificates';
 import { withField } from '../libs/rails/pl-ksef/test/invoices';
 import {
   editReplies,
@@ -149,15 +149,17 @@ describe('logging in with a token', () => {
   });
 });
 
-describe('posting a credential', () => {
-  it.each(['rsa', 'ecdsa'] as const)('logs in with an %s certificate', async (kind) => {
+describeWith(['openssl'], 'a certificate', () => {
+  it.each(['rsa', 'ecdsa'] as const)('logs in with an %s key', async (kind) => {
     const { pkcs12 } = makeSeal(kind);
     const { body } = await seller.register({ pkcs12: pkcs12('secret'), password: 'secret' });
     expect(body).toMatchObject({ verification: 'verified', expires_at: expect.any(String) });
     await seller.deliver();
     expect(seller.calls('login').map(({ request }) => request.path)).toEqual(['/v2/auth/xades-signature']);
   });
+});
 
+describe('posting a credential', () => {
   it('waits while KSeF checks it, and says what KSeF holds against it', async () => {
     editReplies(
       'loginStatus',

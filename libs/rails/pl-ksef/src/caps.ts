@@ -33,7 +33,7 @@ const groups = {
 export type Group = keyof typeof groups;
 
 export const caps: Caps = {
-  source: 'https://api.ksef.mf.gov.pl/docs/v2',
+  source: 'https://api-test.ksef.mf.gov.pl/docs/v2',
   checkedOn: '2026-12-31',
   perAddress: true,
   groups,

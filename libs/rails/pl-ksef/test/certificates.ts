@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,6 +8,14 @@ export const KEYS = {
   weakRsa: ['rsa:1024'],
   ecdsa: ['ec', '-pkeyopt', 'ec_paramgen_curve:P-256'],
 };
+
+/** Skips, and says so, on a machine without these programs. */
+export function describeWith(programs, name, body) {
+  const missing = programs.filter((program) => spawnSync(program, ['version']).error);
+  if (missing.length === 0) return describe(name, body);
+  process.stderr.write(`Skipped "${name}": it needs ${missing.join(' and ')}\n`);
+  it.skip(name, body);
+}
 
 /** Runs a program among these files, and returns what it prints. */
 export function runAmong(files: Record<string, string>, program: string, ...args: string[]): Buffer {

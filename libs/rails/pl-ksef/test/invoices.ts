@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { fa3 } from '#test/invoices';
 
-export const SAMPLE = readFileSync(join(__dirname, '../../../../examples/invoices/pl-ksef.xml'), 'utf8');
+export const SAMPLE = fa3('FV/2026/03/001');
 
 /** Replaces the text of the first element with this name. */
 export const withField = (name, value, xml = SAMPLE) =>

@@ -32,7 +32,6 @@ export function editReplies(operation, edit) {
   });
 }
 
-export const stopRewriting = () => rewrites.clear();
 export const jsonOf = ({ body }: any) => JSON.parse(body.toString());
 
 /** One gateway for a spec file, and for each test a seller that KSeF has never seen. */
@@ -47,7 +46,7 @@ export function withKsef(each: (seller: Seller, gateway: TestGateway) => void) {
     each(new Seller(gateway), gateway);
   });
   afterEach(async () => {
-    stopRewriting();
+    rewrites.clear();
     await gateway.sandbox.clearFaults();
   });
   afterAll(() => gateway?.close());

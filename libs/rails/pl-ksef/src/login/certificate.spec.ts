@@ -1,19 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { X509Certificate } from 'node:crypto';
-import { makeSeal, runAmong } from '../../test/certificates';
+import { describeWith, makeSeal, runAmong } from '../../test/certificates';
 import { credential } from './credential-spec';
 import { signedAuthRequest } from './xades';
 
 const CHALLENGE = '20261201-CR-0123456789-ABCDEF0123-45';
 const parse = (values): any => credential.parse(values, { mode: 'live', seller: 'PL1234563218' });
-
-/** Skips, and says so, on a machine without these programs. */
-function describeWith(programs, name, body) {
-  const missing = programs.filter((program) => spawnSync(program, ['version']).error);
-  if (missing.length === 0) return describe(name, body);
-  process.stderr.write(`Skipped "${name}": it needs ${missing.join(' and ')}\n`);
-  it.skip(name, body);
-}
 
 for (const kind of ['rsa', 'ecdsa'] as const) {
   describeWith(['openssl'], `a certificate with an ${kind} key`, () => {
