@@ -27,6 +27,9 @@ export const invoices = sqlMigration(
     mode text NOT NULL,
     -- 'invoice', or the kind of a message about one, which is delivered with the same guarantees.
     kind text NOT NULL DEFAULT 'invoice',
+    about_id uuid,
+    -- Why the gateway chose the route, when the caller named none.
+    route_reason text,
 
     type text NOT NULL,
     number text NOT NULL,
@@ -87,6 +90,7 @@ export const invoices = sqlMigration(
   CREATE INDEX invoices_freed ON invoices (lane_id, identity) WHERE NOT holds_number;
   CREATE INDEX invoices_listing ON invoices (client_id, position);
   CREATE INDEX invoices_by_number ON invoices (client_id, number);
+  CREATE INDEX invoices_about ON invoices (about_id) WHERE about_id IS NOT NULL;
   CREATE INDEX invoices_by_seller ON invoices (client_id, seller, position);
   CREATE INDEX invoices_by_issue_date ON invoices (client_id, issue_date);
   CREATE INDEX invoices_not_accepted ON invoices (client_id, status, position) WHERE status <> 'accepted';

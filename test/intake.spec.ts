@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { InvoiceStore, messageAbout } from '#intake';
 import { startTestGateway, type TestGateway } from '#test/gateway';
 import { fa3 } from '#test/invoices';
 
@@ -197,6 +198,51 @@ describe('batches', () => {
   });
 });
 
+describe('cancel and retry', () => {
+  it('cancels a queued invoice for good, and only for its own client', async () => {
+    const { id } = (await submit(fa3('F/1'))).body;
+    expect((await (await gateway.createClient()).post(`/invoices/${id}/cancel`)).status).toBe(404);
+    expect(await gateway.api.post(`/invoices/${id}/cancel`)).toMatchObject({
+      status: 200,
+      body: { status: 'cancelled' },
+    });
+    expect(await submit(fa3('F/1'))).toMatchObject({ status: 200, body: { id, status: 'cancelled' } });
+    expect((await gateway.api.post(`/invoices/${id}/retry`)).status).toBe(409);
+    expect((await submit(fa3('F/1', { P_7: 'Herbata' }))).status).toBe(202);
+  });
+
+  it('makes a waiting invoice due now', async () => {
+    const { id, created_at } = (await submit(fa3('F/2'))).body;
+    await gateway.database.rows(`UPDATE invoices SET next_attempt_at = '2027-01-01' WHERE id = $1`, [id]);
+    expect((await gateway.api.post(`/invoices/${id}/retry`, { resend: 'yes' })).status).toBe(400);
+    expect((await gateway.api.post(`/invoices/${id}/retry`)).body.next_attempt_at).toBe(created_at);
+  });
+});
+
+describe('a message about an invoice', () => {
+  it('is stored once, beside the invoice, and listed only by its kind', async () => {
+    const api = await gateway.createClient();
+    const invoice = (await api.post('/invoices/xml', fa3('G/1'))).body;
+    const report: any = { verdict: 'valid', packs: [] };
+    const payment = (content) =>
+      messageAbout(invoice, {
+        kind: 'payment',
+        identity: 'first',
+        content,
+        bytes: Buffer.from('<paid/>'),
+        report,
+      });
+    const owner = { clientId: api.clientId!, mode: 'sandbox' as const };
+    const stored = await gateway.get(InvoiceStore).store(owner, ['10.00', '10.00', '11.00'].map(payment));
+
+    expect(stored.map(({ outcome }) => outcome)).toEqual(['new', 'repeat', 'conflict']);
+    expect((await api.get('/invoices')).body.data).toEqual([invoice]);
+    expect((await api.get('/invoices?kind=payment')).body.data).toMatchObject([
+      { about_id: invoice.id, number: 'G/1' },
+    ]);
+  });
+});
+
 describe('reading', () => {
   let api;
   let ids;
@@ -220,6 +266,7 @@ describe('reading', () => {
     ['', ['KOR/31', 'FV/2', 'FV/1']],
     ['status=&q=&route=pl-ksef', ['KOR/31', 'FV/2', 'FV/1']],
     ['status=rejected,accepted', ['FV/1']],
+    ['status=QUEUED', ['KOR/31', 'FV/2']],
     ['seller=526-025-02-74', ['FV/2']],
     ['number=FV/1', ['FV/1']],
     ['issued_from=2026-12-02&issued_to=2026-12-02', ['FV/2']],

@@ -1,10 +1,12 @@
 import { workerData } from 'piscina';
 import { loadRails } from '#rails';
-import type { Task } from '#validation';
-import { type Examination, examine } from '#validation/engine';
+import type { Task, WorkerSetup } from '#validation';
+import { type Examination, Examiner } from '#validation/engine';
 
-const rails = loadRails((workerData as { plugins: string[] }).plugins);
+const { plugins, ruleFolders } = workerData as WorkerSetup;
+const opening = Examiner.open(loadRails(plugins), ruleFolders);
 
-export default function run({ submissions, circumstances }: Task): Examination[] {
-  return submissions.map((submission) => examine(rails, submission, circumstances));
+export default async function run({ submissions, circumstances }: Task): Promise<Examination[]> {
+  const examiner = await opening;
+  return submissions.map((submission) => examiner.examine(submission, circumstances));
 }

@@ -3,3 +3,4 @@ export * from './intake.module';
 export * from './reading/invoice.dto';
 export * from './reading/invoices';
 export * from './storing/invoice-store';
+export * from './storing/message';

@@ -1,4 +1,5 @@
 import { Global, Module } from '@nestjs/common';
+import { ActionsController } from './actions.controller';
 import { Invoices } from './reading/invoices';
 import { InvoicesController } from './reading/invoices.controller';
 import { InvoiceStore } from './storing/invoice-store';
@@ -8,7 +9,7 @@ import { SubmitController } from './submitting/submit.controller';
 
 @Global()
 @Module({
-  controllers: [SubmitController, InvoicesController],
+  controllers: [SubmitController, InvoicesController, ActionsController],
   providers: [Idempotency, Intake, Invoices, InvoiceStore],
   exports: [Invoices, InvoiceStore],
 })

@@ -1,5 +1,7 @@
 import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '#kernel';
+import { ruleFolders } from '#validation/engine';
+import { PackKeeper } from './pack-keeper';
 import { ValidatorPool } from './validator-pool';
 
 @Module({})
@@ -10,9 +12,17 @@ export class ValidationModule implements OnApplicationShutdown {
       provide: ValidatorPool,
       inject: [Settings],
       useFactory: ({ values }: Settings) =>
-        new ValidatorPool(workerFile, { plugins: values.RAILCLERK_PLUGINS }),
+        new ValidatorPool(workerFile, {
+          plugins: values.RAILCLERK_PLUGINS,
+          ruleFolders: ruleFolders(values),
+        }),
     };
-    return { module: ValidationModule, global: true, providers: [pool], exports: [ValidatorPool] };
+    return {
+      module: ValidationModule,
+      global: true,
+      providers: [pool, PackKeeper],
+      exports: [ValidatorPool, PackKeeper],
+    };
   }
 
   constructor(private readonly pool: ValidatorPool) {}

@@ -22,6 +22,11 @@ export const POOL_LIMITS: PoolLimits = {
   heapMb: 320,
 };
 
+export interface WorkerSetup {
+  readonly plugins: readonly string[];
+  readonly ruleFolders: readonly string[];
+}
+
 export interface Task {
   readonly submissions: readonly Submission[];
   readonly circumstances: Circumstances;
@@ -38,7 +43,7 @@ export class ValidatorPool {
 
   constructor(
     workerFile: string,
-    workerData: unknown,
+    workerData: WorkerSetup,
     private readonly limits: PoolLimits = POOL_LIMITS,
   ) {
     this.onFreeThread = limitConcurrency(limits.threads);
@@ -59,7 +64,7 @@ export class ValidatorPool {
 
   /** Answers in order. Throws the problem `busy` when the pool is full. */
   async examineAll(submissions: readonly Submission[], circumstances: Circumstances): Promise<Examination[]> {
-    const bytes = submissions.reduce((sum, { xml }) => sum + xml.length, 0);
+    const bytes = submissions.reduce((sum, one) => sum + ('xml' in one ? one.xml : one.json).length, 0);
     if (this.held.requests >= this.limits.requests || this.held.bytes >= this.limits.bytes) {
       throw new Problem(503, 'busy', 'Every validator is busy, and nothing was stored. Send it again.', {
         retryAfter: 1,

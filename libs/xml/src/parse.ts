@@ -32,13 +32,16 @@ export class XmlError extends Error {
   }
 }
 
+/** V8 gives a subclass room for all our handlers. On a plain `SaxesParser`, the seventh makes every field slow. */
+class Parser extends SaxesParser<{ xmlns: true }> {}
+
 /** Reads untrusted XML. No DOCTYPE is accepted, so no entity is ever expanded or fetched. */
 export function parseXml(input: Uint8Array | string): XmlDocument {
   const { source, encoding } =
     typeof input === 'string' ? { source: input.replace(/^\uFEFF/, ''), encoding: 'utf-8' } : decode(input);
   if (!/\S/.test(source)) throw new XmlError('empty', 'The document is empty.');
 
-  const parser = new SaxesParser({ xmlns: true });
+  const parser = new Parser({ xmlns: true });
   const instructions: [number, number][] = [];
   let declaration: XmlDocument['declaration'] = {};
   let root: XmlElement | undefined;

@@ -6,6 +6,8 @@ import {
   type OpenAPIObject,
   SwaggerModule,
 } from '@nestjs/swagger';
+import { invoiceSchemas } from '#invoice';
+import { Rails } from '#kernel';
 import { VERSION } from '../package';
 
 /** An RFC 9457 problem. Some carry further members, such as `findings`. */
@@ -33,6 +35,9 @@ export function describeApi(app: INestApplication): OpenAPIObject {
     operationIdFactory: (_, method) => method,
     extraModels: [ProblemDetails],
   });
+
+  const extensions = app.get(Rails).all.flatMap(({ model }) => model?.extension ?? []);
+  Object.assign(document.components?.schemas ?? {}, invoiceSchemas(extensions));
 
   const problem = {
     description: 'A problem. 429 and 503 come with `Retry-After`.',

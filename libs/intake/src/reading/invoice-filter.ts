@@ -4,8 +4,8 @@ import { Transform } from 'class-transformer';
 import { IsIn, IsOptional, Matches, ValidateBy } from 'class-validator';
 import { PageQuery } from '#clients';
 import { isDay } from '#clock';
+import { STATUSES } from '#delivery';
 import { INVOICE_TYPES } from '#invoice';
-import { STATUSES } from './invoice.dto';
 
 /** An empty parameter counts as left out, as forms send them. */
 function Filter(

@@ -1,19 +1,8 @@
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
-import type { Deadline } from '#clock';
+import { type Status, STATUSES } from '#delivery';
 import { INVOICE_TYPES, type InvoiceType } from '#invoice';
 import { type JsonObject, type Mode, MODES } from '#rail-sdk';
-import { type Verdict, VERDICTS } from '#validation';
-
-export const STATUSES = [
-  'queued',
-  'sending',
-  'reconciling',
-  'submitted',
-  'accepted',
-  'rejected',
-  'dead_letter',
-  'cancelled',
-] as const;
+import { type DeadlineJson, type Verdict, VERDICTS } from '#validation';
 
 const Field = (description: string, options: ApiPropertyOptions = {}): PropertyDecorator =>
   ApiProperty({ description, ...options });
@@ -30,7 +19,7 @@ class SkippedDayDto {
   @Field("`Saturday`, `Sunday` or the holiday's name.") readonly reason!: string;
 }
 
-export class DeadlineDto {
+export class DeadlineDto implements DeadlineJson {
   @Field("The rule's stable id.") readonly rule!: string;
   @Field('The rule in one sentence.') readonly description!: string;
   @Field('The law that says so.') readonly source!: string;
@@ -44,9 +33,13 @@ export class DeadlineDto {
 export class InvoiceDto {
   @ApiProperty({ format: 'uuid' }) readonly id!: string;
   @Field('`invoice`, or the kind of a message about one, such as `payment`.') readonly kind!: string;
+  @Optional('For a message, the invoice that it is about.', { format: 'uuid' }) readonly about_id!:
+    string | null;
   @ApiProperty() readonly route!: string;
+  @Optional('Why the gateway chose the route, when the caller named none.') readonly route_reason!:
+    string | null;
   @ApiProperty({ enum: MODES }) readonly mode!: Mode;
-  @ApiProperty({ enum: STATUSES }) readonly status!: (typeof STATUSES)[number];
+  @ApiProperty({ enum: STATUSES }) readonly status!: Status;
   @ApiProperty({ enum: INVOICE_TYPES }) readonly type!: InvoiceType;
   @ApiProperty() readonly number!: string;
   @ApiProperty({ format: 'date' }) readonly issue_date!: string;
@@ -81,7 +74,7 @@ export class InvoiceDto {
 
 /** Selects an {@link InvoiceRow} from a table called `invoices`. */
 export const INVOICE_COLUMNS = `
-  id position kind route mode status type number issue_date supply_date seller seller_name buyer buyer_name
+  id position kind about_id route route_reason mode status type number issue_date supply_date seller seller_name buyer buyer_name
   currency total sha256 verdict packs deadline_at deadline failures next_attempt_at error rail_id proof
   buyer_status care_reason replaced_by created_at updated_at`
   .trim()
@@ -108,18 +101,5 @@ export function toInvoiceDto({ position, ...row }: InvoiceRow): InvoiceDto {
     next_attempt_at: row.next_attempt_at?.toISOString() ?? null,
     created_at: row.created_at.toISOString(),
     updated_at: row.updated_at.toISOString(),
-  };
-}
-
-export function toDeadlineDto(deadline: Deadline): DeadlineDto {
-  const { rule, description, source, timeZone, startsAt, lastDay, skipped } = deadline;
-  return {
-    rule,
-    description,
-    source,
-    time_zone: timeZone,
-    starts_at: startsAt.toISOString(),
-    last_day: lastDay,
-    skipped,
   };
 }

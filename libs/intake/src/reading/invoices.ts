@@ -37,7 +37,8 @@ export class Invoices {
       'client_id = ?': clientId,
       'kind = ?': filter.kind ?? 'invoice',
       'position < ?': readPosition(filter) ?? undefined,
-      'status = ANY(?)': filter.status,
+      // Only an equality lets the planner read one status in order.
+      [filter.status?.length === 1 ? 'status = (?::text[])[1]' : 'status = ANY(?)']: filter.status,
       'type = ANY(?)': filter.type,
       'route = ?': filter.route && this.rails.get(filter.route).route,
       'seller = ANY(?)': filter.seller && this.spellingsOf(filter.seller),

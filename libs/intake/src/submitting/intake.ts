@@ -1,15 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Sql } from '#database';
 import { Problem, Rails, Time } from '#kernel';
-import { type Examination, type Refusal, type Report, type Submission, ValidatorPool } from '#validation';
+import { type Examination, HOW_TO_ADD_PACKS, type Item, type Report, ValidatorPool } from '#validation';
 import { type InvoiceDto, toInvoiceDto } from '../reading/invoice.dto';
 import { type Entry, InvoiceStore, type Owner, type Stored } from '../storing/invoice-store';
 import type { Answer } from './idempotency';
-
-export interface Item {
-  readonly submission: Submission;
-  readonly anew: boolean;
-}
+import { toProblem } from './requests';
 
 export type Result = Answer<InvoiceDto> | Problem;
 
@@ -23,8 +19,9 @@ export class Intake {
     private readonly time: Time,
   ) {}
 
-  async validate({ mode }: Owner, submission: Submission): Promise<Report> {
-    const examination = await this.pool.examine(submission, { mode, now: this.time.now() });
+  async validate({ mode }: Owner, item: Item | Problem): Promise<Report> {
+    if (item instanceof Problem) throw item;
+    const examination = await this.pool.examine(item.submission, { mode, now: this.time.now() });
     if ('refusal' in examination) throw toProblem(examination.refusal);
     return examination.report;
   }
@@ -37,7 +34,7 @@ export class Intake {
         mode: owner.mode,
         now: this.time.now(),
       });
-      return examinations.map((examination, index) => this.admit(examination, sound[index]?.anew));
+      return examinations.map((examination, index) => this.admit(owner, examination, sound[index]?.anew));
     });
   }
 
@@ -45,7 +42,7 @@ export class Intake {
     return mapSound(entries, async (sound) => (await this.invoices.store(owner, sound, sql)).map(toResult));
   }
 
-  private admit(examination: Examination, anew: boolean | undefined): Entry | Problem {
+  private admit({ mode }: Owner, examination: Examination, anew: boolean | undefined): Entry | Problem {
     if ('refusal' in examination) return toProblem(examination.refusal);
     const { report, document } = examination;
     if (!document) return invalidInvoice(report);
@@ -58,6 +55,7 @@ export class Intake {
       const detail = `This invoice can travel only in a batch, as one with an attachment must, and ${document.route} sends none.`;
       return new Problem(422, 'no-transport', detail);
     }
+    if (mode !== 'sandbox' && report.missingPacks.length > 0) return rulesMissing(report);
     return { report, document, anew };
   }
 }
@@ -72,16 +70,17 @@ async function mapSound<From, To>(
   return values.map((value) => (value instanceof Problem ? value : (mapped[next++] as To)));
 }
 
-function toProblem({ status, slug, detail, members }: Refusal): Problem {
-  return new Problem(status, slug, detail, { members });
-}
-
 function invalidInvoice({ route, findings, packs }: Report): Problem {
   const errors = findings.filter(({ severity }) => severity === 'error');
   const more = errors.length > 1 ? ` (and ${errors.length - 1} more in findings)` : '';
   return new Problem(422, 'invalid-invoice', `${errors[0]?.message}${more}`, {
     members: { route, findings, packs },
   });
+}
+
+function rulesMissing({ missingPacks }: Report): Problem {
+  const detail = `Nothing was stored: the gateway lacks the official rules in ${missingPacks.join(', ')}. ${HOW_TO_ADD_PACKS}`;
+  return new Problem(503, 'rules-missing', detail, { retryAfter: 60, members: { missing: missingPacks } });
 }
 
 function toResult({ outcome, invoice }: Stored): Result {

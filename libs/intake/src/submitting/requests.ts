@@ -1,59 +1,44 @@
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Problem } from '#kernel';
-import type { Item } from './intake';
+import { type Envelope, type Item, readJsonEnvelope, readXmlEnvelope, type Refusal } from '#validation';
 
 export const MAX_BATCH = 1000;
 
-/** Null and empty count as left out, as they do in an invoice. */
-const optional = <Value>(shape: z.ZodType<Value>) =>
-  z.preprocess((value) => (value === null || value === '' ? undefined : value), shape.optional());
+const BATCH = z.strictObject({ items: z.array(z.unknown()) });
 
-const ROUTE = optional(z.string('must be the name of one route'));
-const ANEW = optional(z.union([z.boolean(), z.stringbool()], 'must be true or false'));
-const OPTION = z
-  .union([z.string(), z.boolean(), z.number()], 'must be one value')
-  .transform(String)
-  .refine((value) => /^[^\p{Cc}\p{Cs}]{0,1000}$/u.test(value), 'must be up to 1,000 printable characters');
-
-const XML_QUERY = z.object({ route: ROUTE, anew: ANEW }).catchall(OPTION);
-const ITEM = z.strictObject({
-  route: ROUTE,
-  anew: ANEW,
-  options: optional(z.record(z.string(), OPTION)),
-  xml: z.string('must be the document as a string'),
-});
-const BATCH = z.strictObject({
-  items: z
-    .array(z.unknown(), 'must be a list')
-    .max(MAX_BATCH, `holds more than the limit of ${MAX_BATCH}. Split the batch`),
-});
-
-export function readXmlItem(query: unknown, body: unknown): Item {
-  if (body !== undefined && !Buffer.isBuffer(body)) {
-    throw new Problem(415, 'unsupported-media-type', 'Send the document with Content-Type: application/xml.');
-  }
-  const parsed = XML_QUERY.safeParse(query);
-  if (!parsed.success) throw invalidRequest(parsed.error);
-  const { route, anew = false, ...options } = parsed.data;
-  return { submission: { route, options, xml: body ?? '' }, anew };
+export function toProblem({ status, slug, detail, members }: Refusal): Problem {
+  return new Problem(status, slug, detail, { members });
 }
 
-export function readBatch(body: unknown): (Item | Problem)[] {
-  const parsed = BATCH.safeParse(body);
-  if (!parsed.success) throw invalidRequest(parsed.error);
-  return parsed.data.items.map(readItem);
+export function readXmlRequest({ query, body = Buffer.alloc(0) }: FastifyRequest): Item | Problem {
+  if (!Buffer.isBuffer(body))
+    throw wrongType('Send the document with "Content-Type: application/xml". JSON goes to POST /invoices.');
+  return opened(readXmlEnvelope(query, body));
 }
 
-function readItem(item: unknown): Item | Problem {
-  const parsed = ITEM.safeParse(item);
-  if (!parsed.success) return invalidRequest(parsed.error);
-  const { anew = false, ...submission } = parsed.data;
-  return { submission, anew };
+export function readJsonRequest(request: FastifyRequest): Item | Problem {
+  return opened(readJsonEnvelope(jsonBodyOf(request)));
 }
 
-function invalidRequest({ issues }: z.ZodError): Problem {
-  const complaints = issues.map(
-    ({ path, message }) => `${[...path, ''].join('.').replace(/\.$/, ' ')}${message}.`,
-  );
-  return new Problem(400, 'invalid-request', complaints.join(' '));
+export function readBatchRequest(request: FastifyRequest): (Item | Problem)[] {
+  const items = BATCH.safeParse(jsonBodyOf(request)).data?.items;
+  if (!items) throw invalid('Send {"items": […]}, and nothing beside it.');
+  if (items.length > MAX_BATCH)
+    throw invalid(`items holds more than the limit of ${MAX_BATCH}. Split the batch.`);
+  return items.map((item) => opened(readJsonEnvelope(item)));
 }
+
+function jsonBodyOf({ body, query }: FastifyRequest): unknown {
+  if (Buffer.isBuffer(body))
+    throw wrongType('Send this body with "Content-Type: application/json". XML goes to POST /invoices/xml.');
+  // Ignoring a ?route= would let the invoice go to another authority than the caller meant.
+  if (Object.keys(query as object).length > 0)
+    throw invalid('With JSON, "route" and "options" go in the body, not in the query.');
+  return body;
+}
+
+const opened = (envelope: Envelope): Item | Problem =>
+  'refusal' in envelope ? toProblem(envelope.refusal) : envelope;
+const invalid = (detail: string): Problem => new Problem(400, 'invalid-request', detail);
+const wrongType = (detail: string): Problem => new Problem(415, 'unsupported-media-type', detail);

@@ -12,18 +12,19 @@ import {
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type Caller, CurrentCaller, Scope } from '#clients';
 import { Problem } from '#kernel';
+import { type Item, toReportJson } from '#validation';
 import { InvoiceDto } from '../reading/invoice.dto';
 import { type Answer, Idempotency, type KeyedRequest } from './idempotency';
-import { Intake, type Item, type Result } from './intake';
-import { readBatch, readXmlItem } from './requests';
+import { Intake, type Result } from './intake';
+import { readBatchRequest, readJsonRequest, readXmlRequest } from './requests';
 import {
   ANEW_HELP,
   BatchDto,
   type BatchResultDto,
   BatchResultsDto,
   ReportDto,
+  SubmissionDto,
   ROUTE_HELP,
-  toReportDto,
 } from './submit.dto';
 
 const Repeatable = (): MethodDecorator =>
@@ -48,6 +49,19 @@ export class SubmitController {
     private readonly idempotency: Idempotency,
   ) {}
 
+  @Post('invoices')
+  @Scope('submit')
+  @StoresOne()
+  @ApiOperation({ summary: 'Submit a JSON invoice' })
+  @ApiBody({ type: SubmissionDto })
+  submitInvoice(
+    @CurrentCaller() caller: Caller,
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<unknown> {
+    return this.submit(caller, request, reply, [readJsonRequest(request)], answerOne);
+  }
+
   @Post('invoices/xml')
   @Scope('submit')
   @StoresOne()
@@ -64,7 +78,7 @@ export class SubmitController {
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<unknown> {
-    return this.submit(caller, request, reply, [readXmlItem(request.query, request.body)], answerOne);
+    return this.submit(caller, request, reply, [readXmlRequest(request)], answerOne);
   }
 
   @Post('invoices/batch')
@@ -78,22 +92,25 @@ export class SubmitController {
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<unknown> {
-    return this.submit(caller, request, reply, readBatch(request.body), answerBatch);
+    return this.submit(caller, request, reply, readBatchRequest(request), answerBatch);
   }
 
   @Post('validate')
   @HttpCode(200)
   @Scope('submit')
-  @ApiOperation({ summary: 'Validate an invoice, storing and sending nothing' })
-  @ApiConsumes('application/xml')
-  @ApiBody({ schema: { type: 'string' } })
-  @ApiQuery({ name: 'route', required: false, description: ROUTE_HELP })
+  @ApiOperation({
+    summary: 'Validate an invoice, storing and sending nothing',
+    description: 'Takes the body of `POST /invoices`, or the body and query of `POST /invoices/xml`.',
+  })
+  @ApiConsumes('application/json', 'application/xml')
+  @ApiBody({ type: SubmissionDto })
+  @ApiQuery({ name: 'route', required: false, description: `For XML. ${ROUTE_HELP}` })
   @ApiOkResponse({ type: ReportDto })
-  async validate(
-    @CurrentCaller() caller: Caller,
-    @Req() { query, body }: FastifyRequest,
-  ): Promise<ReportDto> {
-    return toReportDto(await this.intake.validate(caller, readXmlItem(query, body).submission));
+  async validateInvoice(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest): Promise<ReportDto> {
+    const isJson = request.body !== undefined && !Buffer.isBuffer(request.body);
+    return toReportJson(
+      await this.intake.validate(caller, isJson ? readJsonRequest(request) : readXmlRequest(request)),
+    );
   }
 
   private async submit(

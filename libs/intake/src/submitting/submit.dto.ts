@@ -1,24 +1,25 @@
-import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional, getSchemaPath } from '@nestjs/swagger';
 import type { Finding, Severity } from '#invoice';
 import type { ProblemBody } from '#kernel';
-import { type Report, type Verdict, VERDICTS } from '#validation';
-import { DeadlineDto, InvoiceDto, PackDto, toDeadlineDto } from '../reading/invoice.dto';
+import { type ReportJson, type Verdict, VERDICTS } from '#validation';
+import { DeadlineDto, InvoiceDto, PackDto } from '../reading/invoice.dto';
 import { MAX_BATCH } from './requests';
 
 export const ROUTE_HELP = 'Left out, the gateway chooses, and says why.';
 export const ANEW_HELP =
   'Submit content again that was rejected or cancelled, instead of getting that invoice back.';
 
-class BatchItemDto {
+export class SubmissionDto {
   @ApiPropertyOptional({ description: ROUTE_HELP }) readonly route?: string;
   @ApiPropertyOptional({ description: ANEW_HELP }) readonly anew?: boolean;
   @ApiPropertyOptional({ description: "The route's sending options.", type: Object })
   readonly options?: object;
-  @ApiPropertyOptional({ description: 'An XML document.' }) readonly xml?: string;
+  @ApiPropertyOptional({ allOf: [{ $ref: getSchemaPath('ModelInvoice') }] }) readonly invoice?: object;
+  @ApiPropertyOptional({ description: 'An XML document, in place of `invoice`.' }) readonly xml?: string;
 }
 
 export class BatchDto {
-  @ApiProperty({ type: [BatchItemDto], maxItems: MAX_BATCH }) readonly items!: BatchItemDto[];
+  @ApiProperty({ type: [SubmissionDto], maxItems: MAX_BATCH }) readonly items!: SubmissionDto[];
 }
 
 export class BatchResultDto {
@@ -42,22 +43,13 @@ class FindingDto implements Finding {
   readonly path!: string;
 }
 
-export class ReportDto {
+export class ReportDto implements ReportJson {
   @ApiProperty({ type: String, nullable: true }) readonly route!: string | null;
+  @ApiProperty({ type: String, nullable: true, description: 'Why that route, when the caller named none.' })
+  readonly route_reason!: string | null;
   @ApiProperty({ enum: VERDICTS }) readonly verdict!: Verdict;
   @ApiProperty({ type: [FindingDto] }) readonly findings!: readonly FindingDto[];
   @ApiProperty({ type: [PackDto] }) readonly packs!: readonly PackDto[];
   @ApiProperty({ type: String, format: 'date-time', nullable: true }) readonly deadline_at!: string | null;
   @ApiProperty({ type: DeadlineDto, nullable: true }) readonly deadline!: DeadlineDto | null;
-}
-
-export function toReportDto({ route, verdict, findings, packs, deadline }: Report): ReportDto {
-  return {
-    route,
-    verdict,
-    findings,
-    packs,
-    deadline_at: deadline?.endsAt.toISOString() ?? null,
-    deadline: deadline ? toDeadlineDto(deadline) : null,
-  };
 }

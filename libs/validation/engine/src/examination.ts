@@ -4,11 +4,23 @@ import type { Carriage, JsonObject, Mode } from '#rail-sdk';
 
 // Plain data throughout, because it crosses to and from worker threads.
 
-export interface Submission {
-  /** As the caller typed it. Left out, the gateway chooses. */
+export type Submission = XmlSubmission | JsonSubmission;
+
+interface Addressed {
+  /** As the caller typed it. Left out, the rails' claims decide. */
   readonly route?: string;
   readonly options?: Readonly<Record<string, string>>;
+}
+
+export interface XmlSubmission extends Addressed {
   readonly xml: Uint8Array | string;
+  /** Applies the route's official rules alone: for a document that is no invoice, such as a status message. */
+  readonly rulesOnly?: boolean;
+}
+
+export interface JsonSubmission extends Addressed {
+  /** The invoice as JSON text. */
+  readonly json: string;
 }
 
 export interface Circumstances {
@@ -27,9 +39,15 @@ export interface PackVersion {
 export interface Report {
   /** Null when none was given and the input is too broken to be routed. */
   readonly route: string | null;
+  /** Why that route, when the caller named none. */
+  readonly routeReason?: string;
   readonly verdict: Verdict;
   readonly findings: readonly Finding[];
   readonly packs: readonly PackVersion[];
+  /** The packs that should have judged it too, such as `ubl 2.1`. */
+  readonly missingPacks: readonly string[];
+  /** There whenever the document could be read, even if it is invalid. */
+  readonly summary?: InvoiceSummary;
   readonly deadline?: Deadline;
 }
 
@@ -59,5 +77,5 @@ export interface Refusal {
 
 export type Examination =
   | { readonly refusal: Refusal }
-  /** `document` is absent exactly when the verdict is `invalid`. */
+  /** `document` is absent when the verdict is `invalid`, and with `rulesOnly`. */
   | { readonly report: Report; readonly document?: SoundDocument };

@@ -1,3 +1,9 @@
-// The pipeline alone, free of Nest, so that a worker thread starts quickly and stays small.
+// The pipeline and its rule packs, free of Nest, so that a worker thread or a command starts quickly.
+export * from './envelope';
 export * from './examination';
-export * from './examine';
+export * from './examiner';
+export * from './packs/catalogue';
+export * from './packs/folder';
+export * from './packs/install';
+export * from './report';
+export * from './sha256';

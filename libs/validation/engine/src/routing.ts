@@ -1,6 +1,14 @@
-import type { Rail } from '#rail-sdk';
+import type { CompleteInvoice } from '#invoice';
+import { CLAIM_RANKS, type Rail, type RoutingFacts } from '#rail-sdk';
 import type { XmlElement } from '#xml';
 import type { Refusal } from './examination';
+import { factsOfInvoice, factsOfXml } from './facts';
+
+export interface Routing {
+  readonly rail: Rail;
+  /** Absent when the caller named the route. */
+  readonly reason?: string;
+}
 
 export class Refused extends Error {
   constructor(readonly refusal: Refusal) {
@@ -14,11 +22,42 @@ export function namedRail(rails: readonly Rail[], typed: string): Rail {
   return rail;
 }
 
-export function railFor(rails: readonly Rail[], root: XmlElement): Rail {
-  const [only, ...others] = rails.filter(({ format }) => format.accepts(root));
-  if (!only) throw noRoute(`No route takes <${root.name}> in the namespace "${root.namespace}".`, rails);
-  if (others.length > 0) throw noRoute('Several routes take this document.', [only, ...others]);
-  return only;
+export function routeXml(rails: readonly Rail[], root: XmlElement): Routing {
+  const takers = rails.filter(({ format }) => format.accepts(root));
+  if (takers.length > 0) return routeByClaims(takers, factsOfXml(root));
+  throw noRoute(`No route takes <${root.name}> in the namespace "${root.namespace}".`, rails);
+}
+
+export function routeJson(rails: readonly Rail[], invoice: CompleteInvoice): Routing {
+  return routeByClaims(
+    rails.filter(({ model }) => model),
+    factsOfInvoice(invoice),
+  );
+}
+
+/** The strongest claim wins. A tie is never broken by guessing: a wrong guess files with the wrong authority. */
+function routeByClaims(rails: readonly Rail[], facts: RoutingFacts): Routing {
+  const claims = rails.flatMap((rail) => {
+    const claim = rail.format.claim?.(facts);
+    return claim ? { rail, ...claim } : [];
+  });
+  for (const rank of CLAIM_RANKS) {
+    const strongest = claims.filter((claim) => claim.rank === rank);
+    if (strongest.length > 1) {
+      const reasons = strongest.map(({ rail, reason }) => `${rail.route}: ${reason}`).join(' ');
+      throw noRoute(
+        `Several routes claim this invoice equally. ${reasons}`,
+        strongest.map(({ rail }) => rail),
+      );
+    }
+    if (strongest[0]) return strongest[0];
+  }
+  const { seller, buyer } = facts;
+  const address = buyer.address
+    ? `an electronic address in the scheme ${buyer.address.scheme}`
+    : 'no electronic address';
+  const parties = `from ${seller.country ?? 'an unnamed country'} to ${buyer.country ?? 'an unnamed country'}`;
+  throw noRoute(`No route claims an invoice ${parties} whose buyer has ${address}.`, rails);
 }
 
 export function checkOptions({ route, format }: Rail, options: Readonly<Record<string, string>>): void {

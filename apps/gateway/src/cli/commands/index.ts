@@ -10,6 +10,12 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   serve: { summary: 'Migrate the database and run the gateway', load: () => import('./serve.js') },
   sandbox: { summary: "Run the rails' simulators alone", load: () => import('./sandbox.js') },
   send: { summary: 'Submit invoices to a running gateway', load: () => import('./send.js') },
+  validate: {
+    summary: 'Judge invoices by the official rules, without a server',
+    load: () => import('./validate.js'),
+  },
+  convert: { summary: 'Print the XML that a JSON invoice becomes', load: () => import('./convert.js') },
+  rules: { summary: 'Install, download and list the rule packs', load: () => import('./rules.js') },
   clients: { summary: 'List, create and change clients', load: () => import('./clients.js') },
   keys: { summary: 'List, create and revoke API keys', load: () => import('./keys.js') },
   credentials: {

@@ -1,4 +1,5 @@
-import { type Format, hasErrors, isCleanUtf8, toCleanUtf8 } from '#rail-sdk';
+import { type Format, hasErrors, isCleanUtf8, ruleFile, toCleanUtf8 } from '#rail-sdk';
+import { FA3_PACK } from '../rule-pack';
 import { checkRestrictions } from './checks';
 import { FA3_NAMESPACE } from './form';
 import { readSendFlags, SEND_OPTIONS } from './send-flags';
@@ -7,8 +8,18 @@ import { readSummary } from './summary';
 export const format: Format = {
   description: `a Polish FA(3) invoice (Faktura in ${FA3_NAMESPACE})`,
   options: SEND_OPTIONS,
+  packs: [FA3_PACK],
 
   accepts: ({ name, namespace }) => name === 'Faktura' && namespace === FA3_NAMESPACE,
+
+  claim({ source, seller }) {
+    if (source === 'xml') return { rank: 'format', reason: 'The document is an FA(3) invoice.' };
+    // The mandate follows the seller, so it covers invoices to buyers abroad too.
+    if (seller.country === 'PL') return { rank: 'mandate', reason: 'The seller is in Poland.' };
+    return undefined;
+  },
+
+  rules: () => ({ schema: ruleFile(FA3_PACK, 'schemat_FA(3)_v1-0E.xsd') }),
 
   read(document, context) {
     const { root } = document;

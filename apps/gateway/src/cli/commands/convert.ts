@@ -1,0 +1,18 @@
+import { stat } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { CommandError, unreadable } from '../command-error';
+import { describeFinding, type ExamineOptions, openFileExaminer, withExamineOptions } from '../examine-file';
+
+export function define(command: Command): void {
+  withExamineOptions(command).argument('<file>', 'a JSON invoice').action(convert);
+}
+
+/** Only the XML goes to standard output, and only if the route would take it. */
+async function convert(file: string, options: ExamineOptions): Promise<void> {
+  await stat(file).catch(unreadable(file));
+  const examine = await openFileExaminer(options);
+  const { report, document } = await examine(file);
+  for (const finding of report.findings) console.error(describeFinding(finding));
+  if (!document) throw new CommandError(`${file} is invalid, so nothing was converted.`);
+  process.stdout.write(document.bytes);
+}

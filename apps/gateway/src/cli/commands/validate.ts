@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { packLabel, type Report, toReportJson, type Verdict } from '#validation/engine';
+import { EXIT } from '../command-error';
+import { describeFinding, type ExamineOptions, openFileExaminer, withExamineOptions } from '../examine-file';
+import { invoiceFiles } from '../invoice-files';
+import { printable } from '../output';
+
+const EXIT_UNVERIFIED = 3;
+
+export function define(command: Command): void {
+  withExamineOptions(command)
+    .argument('<paths...>', 'XML or JSON invoices, or folders of them')
+    .option('--json', 'print a report a line, in order')
+    .addHelpText(
+      'after',
+      '\nExits with 0 if all are valid, 1 if any is invalid, 2 on a usage error, 3 if any is unverified.',
+    )
+    .action(validate);
+}
+
+async function validate(paths: string[], options: ExamineOptions & { json?: boolean }): Promise<void> {
+  const files = await invoiceFiles(paths);
+  const examine = await openFileExaminer(options);
+  const verdicts = new Set<Verdict>();
+  for (const file of files) {
+    const { report } = await examine(file);
+    verdicts.add(report.verdict);
+    console.log(options.json ? JSON.stringify({ file, ...toReportJson(report) }) : describe(file, report));
+  }
+  if (verdicts.has('invalid')) process.exitCode = EXIT.failed;
+  else if (verdicts.has('unverified')) process.exitCode = EXIT_UNVERIFIED;
+}
+
+function describe(file: string, { route, verdict, packs, findings }: Report): string {
+  const judges = packs.length > 0 ? ` (${packs.map(packLabel).join(', ')})` : '';
+  const headline = `${printable(file)}: ${verdict}${route ? ` for ${route}` : ''}${judges}`;
+  return [headline, ...findings.map(describeFinding)].join('\n');
+}

@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import type { Refusal, Submission } from './examination';
+
+/** A submission with what the caller asks about storing it. */
+export interface Item {
+  readonly submission: Submission;
+  /** Store content again that was rejected or cancelled before. */
+  readonly anew: boolean;
+}
+
+export type Envelope = Item | { readonly refusal: Refusal };
+
+/** Null and empty count as left out, as they do in an invoice. */
+const optional = <Value>(shape: z.ZodType<Value>) =>
+  z.preprocess((value) => (value === null || value === '' ? undefined : value), shape.optional());
+
+const ROUTE = optional(z.string('must be the name of one route'));
+const ANEW = optional(z.union([z.boolean(), z.stringbool()], 'must be true or false'));
+const OPTION = z
+  .union([z.string(), z.boolean(), z.number()], 'must be one value')
+  .transform(String)
+  .refine((value) => /^[^\p{Cc}\p{Cs}]{0,1000}$/u.test(value), 'must be up to 1,000 printable characters');
+
+const QUERY = z.object({ route: ROUTE, anew: ANEW }).catchall(OPTION);
+const SHAPE =
+  'Send {"route", "invoice": {…}}, or a document as "xml". Beside them may stand only "options" and "anew"';
+const BODY = z
+  .strictObject(
+    {
+      route: ROUTE,
+      anew: ANEW,
+      options: optional(z.record(z.string(), OPTION, 'must be an object')),
+      invoice: optional(z.unknown()),
+      xml: z.string('must be the document as a string').nullish(),
+    },
+    {
+      error: (issue) =>
+        issue.code === 'unrecognized_keys'
+          ? `"${issue.keys[0]?.slice(0, 60)}" is not known here. ${SHAPE}`
+          : SHAPE,
+    },
+  )
+  .refine(({ invoice, xml }) => (invoice === undefined) !== (xml == null), SHAPE);
+
+/** Reads `{route?, options?, anew?}` around an `invoice` or an `xml` string. */
+export function readJsonEnvelope(body: unknown): Envelope {
+  const parsed = BODY.safeParse(body);
+  if (!parsed.success) return refuse(parsed.error);
+  const { anew = false, route, options, invoice, xml } = parsed.data;
+  return {
+    submission: { route, options, ...(xml == null ? { json: JSON.stringify(invoice) } : { xml }) },
+    anew,
+  };
+}
+
+/** Beside a bare document, every parameter but `route` and `anew` is one of the route's options. */
+export function readXmlEnvelope(parameters: unknown, xml: Uint8Array): Envelope {
+  const parsed = QUERY.safeParse(parameters);
+  if (!parsed.success) return refuse(parsed.error);
+  const { route, anew = false, ...options } = parsed.data;
+  return { submission: { route, options, xml }, anew };
+}
+
+function refuse({ issues }: z.ZodError): Envelope {
+  const complaints = issues.slice(0, 10).map(({ path, message }) => `${path.join('.')} ${message}.`.trim());
+  return { refusal: { status: 400, slug: 'invalid-request', detail: complaints.join(' ') } };
+}

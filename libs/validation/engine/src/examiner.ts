@@ -1,0 +1,167 @@
+import { deadlineFor, isDay } from '#clock';
+import { builtInError, type Finding, type InvoiceSummary, parseInvoice } from '#invoice';
+import type { Rail, ReadContext } from '#rail-sdk';
+import { parseXml, toCleanUtf8, type XmlDocument, XmlError } from '#xml';
+import type {
+  Circumstances,
+  Examination,
+  JsonSubmission,
+  SoundDocument,
+  Submission,
+  XmlSubmission,
+} from './examination';
+import { checkOptions, namedRail, Refused, routeJson, routeXml, type Routing } from './routing';
+import { Rulebook, type Ruling } from './rulebook';
+import { sha256 } from './sha256';
+import { reportOf } from './verdict';
+
+/** The widest limit of any format that has one. Longer values would not fit an index. */
+const MAX_KEY_LENGTH = 256;
+
+/** Where a document came from. */
+interface Origin {
+  /** The document's own bytes. */
+  readonly bytes: Uint8Array;
+  readonly submitted: NonNullable<SoundDocument['original']>;
+  /** What was submitted, in a form that does not depend on how it was saved. */
+  readonly content: Uint8Array | string;
+  /** Turns the findings on the document into all the findings on what was submitted. */
+  readonly trace?: (findings: readonly Finding[]) => Finding[];
+}
+
+/** Parses, routes, reads and judges submissions. It stores nothing and makes no call. */
+export class Examiner {
+  static async open(rails: readonly Rail[], ruleFolders: readonly string[]): Promise<Examiner> {
+    return new Examiner(rails, await Rulebook.open(ruleFolders));
+  }
+
+  private constructor(
+    private readonly rails: readonly Rail[],
+    private readonly rulebook: Rulebook,
+  ) {}
+
+  examine(submission: Submission, circumstances: Circumstances): Examination {
+    const context = { ...circumstances, options: submission.options ?? {} };
+    try {
+      const named = submission.route ? { rail: namedRail(this.rails, submission.route) } : undefined;
+      return 'xml' in submission
+        ? this.examineXml(submission, named, context)
+        : this.examineJson(submission, named, context);
+    } catch (error) {
+      if (error instanceof Refused) return { refusal: error.refusal };
+      throw error;
+    }
+  }
+
+  private examineXml(
+    { xml, rulesOnly }: XmlSubmission,
+    named: Routing | undefined,
+    context: ReadContext,
+  ): Examination {
+    let document: XmlDocument;
+    try {
+      document = parseXml(xml);
+    } catch (error) {
+      if (!(error instanceof XmlError)) throw error;
+      const path = error.line === undefined ? '/' : `/ (line ${error.line})`;
+      return invalid(named, [builtInError(`xml-${error.reason}`, path, error.message)]);
+    }
+
+    const { root } = document;
+    const routing = named ?? routeXml(this.rails, root);
+    const { route, format } = routing.rail;
+    checkOptions(routing.rail, context.options);
+    if (rulesOnly) return { report: reportOf(routing, this.applyRules(routing.rail, document)) };
+    if (!format.accepts(root)) {
+      const message = `${route} takes ${format.description}, and this is <${root.name}> in the namespace "${root.namespace}".`;
+      return invalid(routing, [builtInError('wrong-document', root.location, message)]);
+    }
+
+    const content = toCleanUtf8(document);
+    const bytes = typeof xml === 'string' ? content : xml;
+    return this.judge(routing, document, context, {
+      bytes,
+      content,
+      submitted: { bytes, mediaType: 'application/xml' },
+    });
+  }
+
+  /** The XML that the rail writes is judged exactly as a caller's would be. */
+  private examineJson(
+    { json }: JsonSubmission,
+    named: Routing | undefined,
+    context: ReadContext,
+  ): Examination {
+    const extensions = this.rails.flatMap(({ model }) => model?.extension ?? []);
+    const { invoice, findings: ofModel } = parseInvoice(JSON.parse(json), extensions);
+    if (!invoice) return invalid(named, ofModel.map(inBody));
+
+    const routing = named ?? routeJson(this.rails, invoice);
+    const { route, format, model } = routing.rail;
+    checkOptions(routing.rail, context.options);
+    if (!model) {
+      return invalid(routing, [
+        builtInError('wrong-document', '/invoice', `${route} takes only ${format.description}.`),
+      ]);
+    }
+    const { document: written, findings: ofWriter } = model.render(invoice, context);
+    const earlier = [...ofModel, ...ofWriter];
+    if (!written) return invalid(routing, earlier.map(inBody));
+
+    return this.judge(routing, parseXml(written.xml), context, {
+      bytes: Buffer.from(written.xml),
+      submitted: { bytes: Buffer.from(json), mediaType: 'application/json' },
+      content: JSON.stringify(invoice, membersInOrder),
+      trace: (findings) => [...earlier, ...findings.map((finding) => written.trace(finding))].map(inBody),
+    });
+  }
+
+  private judge(routing: Routing, document: XmlDocument, context: ReadContext, origin: Origin): Examination {
+    const { route, format, clock } = routing.rail;
+    const { reading, findings: builtIn } = format.read(document, context);
+    const unfit = (reading ? checkSummary(reading.summary) : []).map((message) =>
+      builtInError('summary', document.root.location, message),
+    );
+    const ruling = this.applyRules(routing.rail, document);
+    const findings = [...builtIn, ...unfit, ...ruling.findings];
+    const judged = reportOf(routing, { ...ruling, findings: origin.trace?.(findings) ?? findings });
+    if (!reading || unfit.length > 0) return { report: judged };
+
+    const { summary, identity, details = {}, carriage = 'any', bytes = origin.bytes } = reading;
+    const report = { ...judged, summary, deadline: clock && deadlineFor(clock, summary) };
+    if (report.verdict === 'invalid') return { report };
+    const original = Buffer.compare(bytes, origin.submitted.bytes) === 0 ? undefined : origin.submitted;
+    const sums = { sha256: sha256(bytes), contentSha256: sha256(origin.content) };
+    return { report, document: { route, summary, identity, details, carriage, bytes, original, ...sums } };
+  }
+
+  private applyRules({ format }: Rail, document: XmlDocument): Ruling {
+    return this.rulebook.apply(format.rules?.(document.root) ?? {}, document);
+  }
+}
+
+/** What the gateway itself needs of any invoice, whatever a rail lets through. */
+function checkSummary({ number, seller, issueDate, supplyDate }: InvoiceSummary): string[] {
+  return [
+    !isDay(issueDate) && 'The issue date must be a date that exists, as YYYY-MM-DD.',
+    supplyDate !== undefined &&
+      !isDay(supplyDate) &&
+      'The supply date must be a date that exists, as YYYY-MM-DD.',
+    number.length > MAX_KEY_LENGTH && `The number is longer than ${MAX_KEY_LENGTH} characters.`,
+    seller.id.length > MAX_KEY_LENGTH && `The seller's id is longer than ${MAX_KEY_LENGTH} characters.`,
+  ].filter((message) => message !== false);
+}
+
+function invalid(routing: Routing | undefined, findings: readonly Finding[]): Examination {
+  return { report: reportOf(routing, { findings }) };
+}
+
+/** The model points from the invoice, and a caller's pointer starts at the request's body. */
+function inBody(finding: Finding): Finding {
+  return { ...finding, path: `/invoice${finding.path}` };
+}
+
+function membersInOrder(_: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}

@@ -1,0 +1,6 @@
+import { createHash } from 'node:crypto';
+
+/** In hex. */
+export function sha256(content: Uint8Array | string): string {
+  return createHash('sha256').update(content).digest('hex');
+}

@@ -1,0 +1,42 @@
+import type { Mode, Rail } from '#rail-sdk';
+import { loadRails } from '#rails';
+import { Examiner, type Report, type SoundDocument } from '#validation/engine';
+import { hasReference, REFERENCE } from './reference';
+
+const examiners = new Map<Rail | undefined, Promise<Examiner>>();
+
+/**
+ * The gateway's whole judgement, in this thread and from source, with the official rules where they are at hand.
+ * Give a `rail`, a built-in `route`, or neither to have it routed. `errors` holds the ids of the broken rules.
+ */
+export async function examine(
+  input: string | Uint8Array | object,
+  {
+    rail,
+    route = rail?.route,
+    options,
+    mode = 'sandbox',
+    now = new Date('2027-01-15T12:00:00Z'),
+    rulesOnly,
+  }: {
+    rail?: Rail<any>;
+    route?: string;
+    options?: Record<string, string>;
+    mode?: Mode;
+    now?: Date;
+    rulesOnly?: boolean;
+  } = {},
+): Promise<Report & { errors: string[]; document?: SoundDocument; xml?: string }> {
+  if (!examiners.has(rail))
+    examiners.set(rail, Examiner.open(rail ? [rail] : loadRails([]), hasReference ? [REFERENCE] : []));
+  const content: any =
+    typeof input === 'string' || ArrayBuffer.isView(input) ? { xml: input } : { json: JSON.stringify(input) };
+  const examination = (await examiners.get(rail)!).examine(
+    { route, options, rulesOnly, ...content },
+    { mode, now },
+  );
+  if ('refusal' in examination) throw new Error(examination.refusal.detail);
+  const { report, document } = examination;
+  const errors = report.findings.filter(({ severity }) => severity === 'error').map(({ rule }) => rule);
+  return { ...report, errors, document, xml: document && Buffer.from(document.bytes).toString() };
+}
