@@ -14,6 +14,7 @@ const LAYERS = [
   'quota',
   'rail-host',
   'clients',
+  'directory',
   'validation/engine',
   'validation',
   'events',

@@ -4,6 +4,7 @@ import { CareModule } from '#care';
 import { ClientsModule } from '#clients';
 import type { Schema } from '#database';
 import { DeadlinesModule } from '#deadlines';
+import { DirectoryModule } from '#directory';
 import { EventsModule } from '#events';
 import { IntakeModule } from '#intake';
 import { DeliveryModule } from '#delivery';
@@ -27,6 +28,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   EventsModule,
   DeadlinesModule,
   IntakeModule,
+  DirectoryModule,
   CareModule,
   // The gateway's own endpoints.
   HealthModule,

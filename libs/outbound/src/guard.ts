@@ -3,12 +3,17 @@ import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import ipaddr from 'ipaddr.js';
 import { Settings } from '#kernel';
+import { type NaptrRecord, queryNaptr } from '#rail-sdk';
 
 /** Name resolution, injectable so that the guard can be tested without a network. */
 @Injectable()
 export class Resolver {
   async addressesOf(hostname: string): Promise<string[]> {
     return (await lookup(hostname, { all: true })).map(({ address }) => address);
+  }
+
+  naptrOf(name: string): Promise<NaptrRecord[]> {
+    return queryNaptr(name);
   }
 }
 

@@ -3,6 +3,7 @@ import { DAY, SECOND, type Time } from '#kernel';
 import type { Outbound } from '#outbound';
 import type { Counter, Quota } from '#quota';
 import type {
+  Cause,
   Held,
   HttpReply,
   HttpRequest,
@@ -93,6 +94,25 @@ export class Operation implements MeteredHttp {
 
   pause(cap: Cap, until: Date): Promise<Throttled> {
     return this.throttle(cap, this.counters.of(cap.group, cap.subject), until);
+  }
+
+  /** A call that is not HTTP, and that has sent nothing when it throws. */
+  async reach<Result>(
+    cap: Cap,
+    host: string,
+    call: () => Promise<Result>,
+    explain: (error: unknown) => Cause,
+  ): Promise<Result | Interruption> {
+    const held = await this.admit(cap, host);
+    if (held) return held;
+    try {
+      const result = await call();
+      this.record(cap, 'answered');
+      return result;
+    } catch (error) {
+      this.record(cap, 'failed');
+      return { kind: 'temporary', ...explain(error), host };
+    }
   }
 
   /** Spends the call, or says why it must wait. */

@@ -1,12 +1,13 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { Injectable, Logger } from '@nestjs/common';
 import { SandboxAddress, Settings, Time } from '#kernel';
-import { Outbound } from '#outbound';
+import { Outbound, OutboundGuard, Resolver } from '#outbound';
 import { Quota } from '#quota';
 import type { Interruption, Limits, Mode, Rail, RailContext, Refused, RouteContext } from '#rail-sdk';
 import { Breakers } from './breakers';
 import { CallLog } from './call-log';
 import { type Caller, Counters } from './counters';
+import { networkOf, type NetworkServices } from './network';
 import { Operation, type OperationServices, type OperationTerms } from './operation';
 import { ReportedLimits } from './reported-limits';
 import { Stores } from './stores';
@@ -42,7 +43,7 @@ export interface HostedLane {
 @Injectable()
 export class RailHost {
   private readonly logger = new Logger('Rail');
-  private readonly services: OperationServices;
+  private readonly services: OperationServices & NetworkServices;
 
   constructor(
     private readonly settings: Settings,
@@ -54,8 +55,10 @@ export class RailHost {
     outbound: Outbound,
     calls: CallLog,
     time: Time,
+    resolver: Resolver,
+    guard: OutboundGuard,
   ) {
-    this.services = { quota, breakers, outbound, calls, time };
+    this.services = { quota, breakers, outbound, calls, time, resolver, guard };
   }
 
   /** For work that belongs to no seller. */
@@ -135,11 +138,14 @@ export class RailHost {
     terms: OperationTerms,
   ): RouteContext & { readonly http: Operation } {
     const { route } = rail;
+    // Without a sandbox the address leads nowhere, and the call's failure says what to set.
+    const sandboxUrl = `${(this.sandbox.url ?? 'http://sandbox.invalid').replace(/\/$/, '')}/${route.toLowerCase()}`;
+    const http = new Operation(this.services, route, mode, counters, terms);
     return {
       mode,
-      // Without a sandbox the address leads nowhere, and the call's failure says what to set.
-      sandboxUrl: `${(this.sandbox.url ?? 'http://sandbox.invalid').replace(/\/$/, '')}/${route.toLowerCase()}`,
-      http: new Operation(this.services, route, mode, counters, terms),
+      sandboxUrl,
+      http,
+      network: networkOf(http, { mode, sandboxUrl }, this.services),
       shared: this.stores.of({ scope: `${route}|${mode}` }),
       now: () => this.services.time.now(),
       warn: (message, fields) => this.logger.warn({ ...fields, route, mode }, message),

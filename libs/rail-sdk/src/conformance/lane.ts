@@ -2,8 +2,10 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { RailContext, Store } from '../contract/context';
 import type { HttpReply, HttpRequest, MeteredHttp } from '../contract/http';
+import type { MeteredNetwork } from '../contract/network';
 import type { Held, Interruption, Temporary, Throttled, Unknown } from '../contract/outcome';
 import type { Json } from '../contract/values';
+import { SandboxListeners } from '../simulation';
 import type { Rig } from './trial';
 
 /** The gateway's services to one lane, in memory, watching what the rail does with them. */
@@ -37,9 +39,11 @@ export class Lane {
   context(seller: string, credential: unknown, assertAlive: () => void): RailContext<unknown> {
     const { sandbox, rail, now } = this.rig;
     const file: MeteredHttp['file'] = (request) => this.call(request, assertAlive);
+    const sandboxUrl = `${sandbox.url}/${rail.route.toLowerCase()}`;
     return {
       mode: 'sandbox',
-      sandboxUrl: `${sandbox.url}/${rail.route.toLowerCase()}`,
+      sandboxUrl,
+      network: this.network(new SandboxListeners(sandboxUrl), assertAlive),
       seller,
       credential,
       now,
@@ -63,22 +67,48 @@ export class Lane {
     };
   }
 
+  private network(listeners: SandboxListeners, assertAlive: () => void): MeteredNetwork {
+    const reach = async <Result>(
+      group: string,
+      call: () => Promise<Result>,
+    ): Promise<Result | Interruption> => {
+      const interruption = this.admit(group, assertAlive);
+      if (interruption) return interruption;
+      this.sent++;
+      return call().catch((error: Error) => ({
+        kind: 'temporary',
+        code: 'CONNECTION',
+        message: error.message,
+      }));
+    };
+    return {
+      naptr: ({ group, name }) =>
+        reach(group, async () => ({ kind: 'answer', records: await listeners.naptr(name) }) as const),
+      connect: ({ group }) =>
+        reach(group, async () => ({ kind: 'connected', socket: await listeners.connect() }) as const),
+    };
+  }
+
+  private admit(group: string, assertAlive: () => void): Held | Temporary | undefined {
+    const { rail, now } = this.rig;
+    assertAlive();
+    if (!rail.caps.groups[group]) this.breaches.push(`A call named the undeclared cap group ${group}.`);
+    const until = this.pauses.get(group);
+    return until && until > now() ? { kind: 'held', until, scope: 'lane' } : this.intercept();
+  }
+
   private async call(
     request: HttpRequest,
     assertAlive: () => void,
   ): Promise<HttpReply | Unknown | Interruption> {
-    const { sandbox, rail, now } = this.rig;
+    const { sandbox, now } = this.rig;
     const { group, method, url, headers = {} } = request;
-    assertAlive();
-    if (!rail.caps.groups[group]) this.breaches.push(`A call named the undeclared cap group ${group}.`);
+    const interruption = this.admit(group, assertAlive);
+    if (interruption) return interruption;
     if (!url.startsWith(`${sandbox.url}/`)) {
       this.breaches.push(`A sandbox client tried to call ${URL.parse(url)?.host}.`);
       return { kind: 'temporary', code: 'ADDRESS_REFUSED', message: 'Only the sandbox can be reached.' };
     }
-    const until = this.pauses.get(group);
-    const interruption =
-      until && until > now() ? ({ kind: 'held', until, scope: 'lane' } as const) : this.intercept();
-    if (interruption) return interruption;
 
     const token = new Headers(headers).get('authorization')?.split(' ').at(-1);
     if (token) this.tokens.add(token);

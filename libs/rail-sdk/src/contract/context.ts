@@ -1,5 +1,6 @@
 import type { CapWindow } from './caps';
 import type { MeteredHttp } from './http';
+import type { MeteredNetwork } from './network';
 import type { Held } from './outcome';
 import type { Json, JsonObject, Mode } from './values';
 
@@ -34,6 +35,7 @@ export interface RouteContext {
   /** The root of this rail's simulator. In sandbox mode, nothing outside the sandbox can be reached. */
   readonly sandboxUrl: string;
   readonly http: MeteredHttp;
+  readonly network: MeteredNetwork;
   /** Shared by every client of this route and mode: for public data, such as keys and directory entries. */
   readonly shared: Store;
   now(): Date;

@@ -1,6 +1,7 @@
 import type { LegalClock } from '#clock';
 import type { Caps } from './caps';
 import type { CredentialSpec } from './credential';
+import type { Directory } from './directory';
 import type { Format } from './format';
 import type { Model } from './model';
 import type { SimulatorFactory } from './simulator';
@@ -27,6 +28,7 @@ export interface Rail<Credential = unknown> {
   readonly credential: CredentialSpec<Credential>;
   /** Without one, the route only validates and converts. */
   readonly transport?: Transport<Credential>;
+  readonly directory?: Directory;
   readonly simulator?: SimulatorFactory;
 }
 

@@ -7,6 +7,7 @@ export type SimulatorFactory = (host: SimulatorHost) => Simulator | Promise<Simu
 export interface Simulator {
   /** The first that matches a request answers it. */
   readonly endpoints: readonly Endpoint[];
+  readonly listeners?: Listeners;
   /** Kinds of fault, beyond the {@link COMMON_FAULTS}, that this simulator takes from `host.faults`. */
   readonly faults?: readonly string[];
   /** Faults that happen once, the moment they are posted, such as a key rotation. */
@@ -19,6 +20,13 @@ export interface Simulator {
   settle?(): Promise<void>;
   /** Stops listeners of its own, such as a mail server. */
   close?(): Promise<void>;
+}
+
+/** Ports of the simulator's own, on `host.hostname`. A sandbox client's `context.network` reaches these alone. */
+export interface Listeners {
+  /** UDP. */
+  readonly dns?: number;
+  readonly tcp?: number;
 }
 
 export interface Endpoint {

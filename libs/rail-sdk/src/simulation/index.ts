@@ -1,5 +1,6 @@
 export type { ScriptedFault } from './faults';
 export type { LedgerDocument, LedgerReport } from './ledger';
+export * from './listeners';
 export * from './replies';
 export { pathMatcher } from './router';
 export * from './server';

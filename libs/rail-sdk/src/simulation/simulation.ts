@@ -11,7 +11,8 @@ import {
 } from '../contract/simulator';
 import type { Faults } from './faults';
 import { Ledger, type LedgerReport } from './ledger';
-import { problemReply, Refusal } from './replies';
+import { LISTENERS_PATH } from './listeners';
+import { jsonReply, problemReply, Refusal } from './replies';
 import { RollingCounter } from './rolling-counter';
 import { routerOf, type Call, type IncomingRequest } from './router';
 import { DiskStorage, Storage } from './storage';
@@ -76,7 +77,10 @@ export class Simulation {
     const { route } = this;
     const call = this.find(incoming);
     if (!call) {
-      const reply = problemReply(404, `The ${route} simulator has no ${incoming.method} ${incoming.path}.`);
+      const reply =
+        incoming.path === LISTENERS_PATH
+          ? jsonReply(200, this.simulator.listeners ?? {})
+          : problemReply(404, `The ${route} simulator has no ${incoming.method} ${incoming.path}.`);
       return { route, request: { ...incoming, params: {} }, reply };
     }
     const { operation, request } = call;

@@ -1,7 +1,6 @@
-import type { CredentialSpec, CredentialValues, ParsedCredential } from '#rail-sdk';
+import { type CredentialSpec, type CredentialValues, type ParsedCredential, readSigner } from '#rail-sdk';
 import { untilHalted } from '../api/errors';
 import { isNip, nipOf, vatNumberOf } from '../identifiers';
-import { readSigner } from './certificate';
 import { accountOf, type KsefCredential, type LoginContext, SUBJECT_IDENTIFIERS } from './credential';
 import { accessToken } from './tokens';
 

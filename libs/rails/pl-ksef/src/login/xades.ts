@@ -1,7 +1,6 @@
 import { sign } from 'node:crypto';
-import { escapeText } from '#rail-sdk';
+import { escapeText, type Signer } from '#rail-sdk';
 import { hashOf } from '../api/encryption';
-import type { Signer } from './certificate';
 import type { CertificateLogin, LoginContext } from './credential';
 
 const AUTH = 'http://ksef.mf.gov.pl/auth/token/2.1';

@@ -1,5 +1,5 @@
 import { createHash, createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
-import { readPkcs12 } from './pkcs12';
+import type * as Pkcs12 from './pkcs12';
 
 export interface Signer {
   readonly certificate: X509Certificate;
@@ -64,6 +64,8 @@ function fromPem({ certificate = '', private_key, password }: SignerFiles): Sign
 }
 
 function fromPkcs12(base64: string, password = ''): Signer | SignerProblem {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- its library is slow to load, and seldom needed
+  const { readPkcs12 } = require('./pkcs12') as typeof Pkcs12;
   const contents = readPkcs12(Buffer.from(base64, 'base64'), password);
   if (contents === 'unreadable')
     return { field: 'pkcs12', problem: 'Must be a .p12 or .pfx file, in Base64.' };
@@ -85,7 +87,7 @@ function pair(
   if (isStrong) return { certificate, key };
   return {
     field,
-    problem: 'KSeF takes RSA keys of at least 2048 bits, and ECDSA keys on P-256, P-384 or P-521.',
+    problem: 'The key must be RSA of at least 2048 bits, or ECDSA on P-256, P-384 or P-521.',
   };
 }
 

@@ -1,0 +1,6 @@
+import { Module } from '@nestjs/common';
+import { Participants } from './participants';
+import { ParticipantsController } from './participants.controller';
+
+@Module({ controllers: [ParticipantsController], providers: [Participants] })
+export class DirectoryModule {}
