@@ -1,4 +1,6 @@
+export { mod97 } from './checks/check-digits';
 export { accountEntries, type Located, located, vatEntries } from './checks/entries';
+export * from './checks/not-carried';
 export * from './decimal';
 export { type Extension, Mandatory, Optional } from './fields/field';
 export * from './fields/kinds';
@@ -13,3 +15,7 @@ export * from './model/vat';
 export * from './parse-invoice';
 export * from './rendering';
 export * from './summary';
+export * from './syntax/cii';
+export type { DocumentOverview, PartyOverview } from './syntax/reading';
+export * from './syntax/ubl';
+export { EN_16931, type Profile } from './syntax/writing';

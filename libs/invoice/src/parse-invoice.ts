@@ -1,3 +1,4 @@
+import { checkDigits } from './checks/check-digits';
 import { checkConsistency } from './checks/consistency';
 import type { Extension } from './fields/field';
 import { schemasOf } from './fields/json-schema';
@@ -29,7 +30,7 @@ export function parseInvoice(json: unknown, extensions: readonly Extension[] = [
   }
 
   const { invoice, findings: ofAmounts } = completeInvoice(given);
-  const findings = [...reader.findings, ...checkConsistency(given), ...ofAmounts];
+  const findings = [...reader.findings, ...checkConsistency(given), ...ofAmounts, ...checkDigits(given)];
   if (!hasErrors(findings)) return { invoice, findings: findings.slice(0, MAX_FINDINGS) };
   const errorsFirst = findings.toSorted((a, b) => Number(hasErrors([b])) - Number(hasErrors([a])));
   return { findings: errorsFirst.slice(0, MAX_FINDINGS) };

@@ -16,7 +16,7 @@ export interface Rendering {
   readonly findings: readonly Finding[];
 }
 
-interface TracedNode extends XmlNode {
+export interface TracedNode extends XmlNode {
   readonly pointer?: string;
 }
 

@@ -11,7 +11,7 @@ export const UNIT = Kind.code(
 export const IBAN_PATTERN = /^[A-Z]{2}\d{2}[A-Z\d]{11,30}$/;
 export const IBAN = Kind.grouped(IBAN_PATTERN, 'an IBAN. Any other account number goes in account_id');
 export const VAT_ID = Kind.grouped(
-  /^[A-Z1][A-Z][A-Z\d+*]{1,30}$/,
+  /^[A-Z1][A-Z].{1,30}$/,
   'a VAT number that starts with its country, such as "BE0999999130". Any other tax number goes in tax_id',
 );
 

@@ -1,0 +1,54 @@
+import { createRequire } from 'node:module';
+import type { Validator } from 'stdnum/lib/cjs/types';
+import { builtInWarning, type Finding } from '../finding';
+import { IBAN_PATTERN, VAT_ID } from '../model/codes';
+import type { Invoice } from '../model/invoice';
+import { accountEntries, type Located } from './entries';
+
+/** stdnum's module for each prefix of a VAT number. */
+const VAT_MODULES = new Map(
+  'at/uid be/vat bg/vat cy/vat cz/dic de/vat dk/cvr ee/kmkr es/nif fi/alv fr/tva gb/vat gr/vat hr/oib hu/anum ie/vat it/iva lt/pvm lu/tva lv/pvn mt/vat nl/btw no/mva pl/nip pt/nif ro/cif se/vat si/ddv sk/dph'
+    .split(' ')
+    .map((module) => [module.slice(0, 2).toUpperCase().replace('GR', 'EL'), module]),
+);
+
+// One country at a time, on first use: the whole library takes half a second to load.
+const load = createRequire(__filename);
+
+function isSoundVatId(vatId: string): boolean {
+  const module = VAT_MODULES.get(vatId.slice(0, 2));
+  return !module || (load(`stdnum/lib/cjs/${module}`) as Validator).validate(vatId.slice(2)).isValid;
+}
+
+/** ISO 7064 MOD 97-10, with letters counting from 10. A number with right check digits leaves 1. */
+export function mod97(text: string): number {
+  let rest = 0;
+  for (const character of text) {
+    const value = parseInt(character, 36);
+    rest = (rest * (value > 9 ? 100 : 10) + value) % 97;
+  }
+  return rest;
+}
+
+/** Only warnings: official samples and test systems are full of invented numbers. */
+export function* checkDigits(invoice: Partial<Invoice>): Generator<Finding> {
+  for (const role of ['seller', 'buyer', 'tax_representative'] as const) {
+    const vatId = VAT_ID.clean(invoice[role]?.vat_id) as string | undefined;
+    if (vatId && !isSoundVatId(vatId)) {
+      yield builtInWarning(
+        'vat-id-check',
+        `/${role}/vat_id`,
+        `The VAT number ${vatId} has a wrong length or check digit.`,
+      );
+    }
+  }
+  const accounts: Located<{ iban?: string }>[] = [
+    ...accountEntries(invoice),
+    [invoice.payment?.direct_debit ?? {}, '/payment/direct_debit'],
+  ];
+  for (const [{ iban = '' }, pointer] of accounts) {
+    if (IBAN_PATTERN.test(iban) && mod97(iban.slice(4) + iban.slice(0, 4)) !== 1) {
+      yield builtInWarning('iban-check', `${pointer}/iban`, `The IBAN ${iban} has wrong check digits.`);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import { builtInError, type Finding } from '../finding';
+import type { CompleteInvoice } from '../model/complete';
+import type { Payment } from '../model/payment';
+import type { VatCategory } from '../model/vat';
+import { accountEntries, vatEntries } from './entries';
+
+const CREDIT_TRANSFERS = ['30', '58'];
+
+/** How the rules' ids spell a category, where that is not its code. */
+const RULE_FAMILIES: Partial<Record<VatCategory, string>> = { K: 'IC', L: 'AF', M: 'AG' };
+
+/** What EN 16931's rules would refuse, in the caller's terms and without a rule pack. Code lists are left to the pack. */
+export function* checkEn16931(invoice: CompleteInvoice): Generator<Finding> {
+  yield* checkParties(invoice);
+  yield* checkPayment(invoice);
+  for (const category of new Set(invoice.vat_breakdown.map((row) => row.category)))
+    yield* checkCategory(invoice, category);
+}
+
+function* checkParties({ seller, buyer, payee }: CompleteInvoice): Generator<Finding> {
+  if (!seller.address) yield builtInError('BR-08', '/seller/address', "The seller's address is missing.");
+  if (!buyer.address) yield builtInError('BR-10', '/buyer/address', "The buyer's address is missing.");
+  if (!seller.vat_id && !seller.legal_id && !seller.ids) {
+    yield builtInError('BR-CO-26', '/seller/vat_id', 'The seller needs a vat_id, a legal_id or one of ids.');
+  }
+  if (buyer.ids?.[1])
+    yield builtInError('not-carried', '/buyer/ids/1', "EN 16931 has room for only one of the buyer's ids.");
+  for (const [role, { tax_scheme }] of Object.entries({ seller, buyer })) {
+    if (tax_scheme?.toUpperCase() === 'VAT') {
+      yield builtInError(
+        'wrong-value',
+        `/${role}/tax_scheme`,
+        'A number in the VAT register goes in vat_id.',
+      );
+    }
+  }
+  if (
+    payee &&
+    ([seller.name, seller.trading_name].includes(payee.name) || seller.ids?.includes(payee.id ?? ''))
+  ) {
+    yield builtInError('BR-17', '/payee', 'The payee is the seller. Leave it out.');
+  }
+}
+
+export function namesInstrument({
+  iban,
+  account_id,
+  other_accounts,
+  card,
+  direct_debit,
+  means_text,
+}: Payment): boolean {
+  return [iban, account_id, other_accounts, card, direct_debit, means_text].some(
+    (part) => part !== undefined,
+  );
+}
+
+function* checkPayment(invoice: CompleteInvoice): Generator<Finding> {
+  const { payment = {} } = invoice;
+  if (!payment.means && namesInstrument(payment)) {
+    yield builtInError(
+      'BR-49',
+      '/payment/means',
+      'Say how it is paid, such as "30" (transfer) or "58" (SEPA transfer).',
+    );
+  }
+  if (!CREDIT_TRANSFERS.includes(payment.means ?? '')) return;
+  for (const [{ iban, account_id }, pointer] of accountEntries(invoice)) {
+    if (!iban && !account_id)
+      yield builtInError('BR-61', `${pointer}/iban`, 'A transfer needs an iban or an account_id.');
+  }
+}
+
+function* checkCategory(invoice: CompleteInvoice, category: VatCategory): Generator<Finding> {
+  const { seller, buyer, tax_representative, vat_breakdown } = invoice;
+  const refuse = (rule: string, pointer: string, demand: string): Finding =>
+    builtInError(
+      `BR-${RULE_FAMILIES[category] ?? category}-${rule}`,
+      pointer,
+      `VAT category ${category} ${demand}.`,
+    );
+  const firstUse = (wanted: (used: VatCategory) => boolean): string =>
+    vatEntries(invoice).find(([vat]) => wanted(vat.category))?.[1] ?? '/vat_breakdown';
+
+  if (category === 'O') {
+    for (const [role, party] of Object.entries({ seller, buyer, tax_representative })) {
+      if (party?.vat_id)
+        yield refuse('02', `/${role}/vat_id`, 'is outside VAT, so the invoice shows no VAT number');
+    }
+    if (vat_breakdown.length > 1)
+      yield refuse(
+        '11',
+        firstUse((used) => used !== 'O'),
+        'cannot share an invoice with another',
+      );
+    return;
+  }
+  if (category === 'B') {
+    const places = [seller.address, buyer.address, tax_representative?.address, invoice.delivery?.address];
+    const countries = [
+      ...places.map((address) => address?.country),
+      ...invoice.lines.map((line) => line.origin_country),
+    ];
+    if (countries.some((country) => country && country !== 'IT')) {
+      yield refuse(
+        '01',
+        firstUse((used) => used === 'B'),
+        'is only for invoices that name no country but IT',
+      );
+    }
+    if (vat_breakdown.some((row) => row.category === 'S'))
+      yield refuse(
+        '02',
+        firstUse((used) => used === 'S'),
+        'cannot share an invoice with S',
+      );
+    return;
+  }
+
+  const isCrossBorder = category === 'K' || category === 'G';
+  if (!seller.vat_id && !tax_representative && (isCrossBorder || !seller.tax_id)) {
+    yield refuse(
+      '02',
+      '/seller/vat_id',
+      `needs the seller's vat_id${isCrossBorder ? '' : ' or tax_id'}, or a tax_representative`,
+    );
+  }
+  if (category === 'AE' && !buyer.vat_id && !buyer.legal_id)
+    yield refuse('02', '/buyer/vat_id', "needs the buyer's vat_id or legal_id");
+  if (
+    category === 'E' &&
+    vat_breakdown.some((row) => row.category === 'E' && !row.exemption_reason && !row.exemption_code)
+  ) {
+    yield refuse(
+      '10',
+      `${firstUse((used) => used === 'E')}/exemption_reason`,
+      'needs an exemption_reason or an exemption_code',
+    );
+  }
+  if (category === 'K') {
+    if (!buyer.vat_id) yield refuse('02', '/buyer/vat_id', "needs the buyer's vat_id");
+    if (!invoice.supply_date && !invoice.period)
+      yield refuse('11', '/supply_date', 'needs a supply_date or a period');
+    if (!invoice.delivery?.address)
+      yield refuse('12', '/delivery/address/country', 'needs the country that the goods go to');
+  }
+}

@@ -1,0 +1,41 @@
+import type { XmlElement } from '#xml';
+import { builtInError, type Finding } from '../finding';
+import type { CompleteInvoice } from '../model/complete';
+import type { ParsedInvoice } from '../parse-invoice';
+import type { Rendering } from '../rendering';
+import { CII_INVOICE } from './cii-mapping';
+import { type DocumentOverview, readDocument, summariseDocument } from './reading';
+import { type Profile, type Syntax, writeDocument } from './writing';
+
+const CEFACT = 'urn:un:unece:uncefact:data:standard';
+
+const CII: Syntax = {
+  root: 'rsm:CrossIndustryInvoice',
+  namespaces: {
+    'xmlns:rsm': `${CEFACT}:CrossIndustryInvoice:100`,
+    'xmlns:ram': `${CEFACT}:ReusableAggregateBusinessInformationEntity:100`,
+    'xmlns:qdt': `${CEFACT}:QualifiedDataType:100`,
+    'xmlns:udt': `${CEFACT}:UnqualifiedDataType:100`,
+  },
+  bindings: CII_INVOICE,
+};
+
+export function isCii({ name, namespace }: XmlElement): boolean {
+  return name === 'CrossIndustryInvoice' && namespace === CII.namespaces['xmlns:rsm'];
+}
+
+/** Writes D16B, and refuses what EN 16931 would. `findings` are the rail's own, so that the caller gets all at once. */
+export function writeCii(
+  invoice: CompleteInvoice,
+  profile: Profile,
+  findings: readonly Finding[] = [],
+): Rendering {
+  const own = invoice.preceding_invoices?.[1]
+    ? [builtInError('not-carried', '/preceding_invoices/1', 'CII has room for only one preceding invoice.')]
+    : [];
+  return writeDocument(CII, invoice, profile, [...own, ...findings]);
+}
+
+export const readCii = (root: XmlElement): ParsedInvoice => readDocument(CII, root);
+
+export const summariseCii = (root: XmlElement): DocumentOverview => summariseDocument(CII, root);

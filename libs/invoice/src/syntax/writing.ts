@@ -1,0 +1,47 @@
+import type { XmlAttributes, XmlNode } from '#xml';
+import { checkEn16931 } from '../checks/en16931';
+import { builtInError, type Finding } from '../finding';
+import type { CompleteInvoice } from '../model/complete';
+import { rendered, type Rendering } from '../rendering';
+import { type Bindings, together } from './bindings';
+import { noteText } from './codecs';
+
+/** What a national or network specification fixes. For anything else, a rail passes a changed invoice. */
+export interface Profile {
+  /** BT-24. An invoice may name a specification of its own only if that starts with this. */
+  readonly customizationId: string;
+  /** BT-23, unless the invoice names its own. */
+  readonly processId?: string;
+  /** The invoice's notes are joined into one, a line each. */
+  readonly singleNote?: boolean;
+}
+
+export const EN_16931: Profile = { customizationId: 'urn:cen.eu:en16931:2017' };
+
+export interface Syntax {
+  readonly root: string;
+  readonly namespaces: XmlAttributes;
+  readonly bindings: Bindings<CompleteInvoice>;
+}
+
+export function writeDocument(
+  syntax: Syntax,
+  invoice: CompleteInvoice,
+  profile: Profile,
+  known: readonly Finding[],
+): Rendering {
+  const { specification = profile.customizationId, process = profile.processId, notes = [] } = invoice;
+  const findings = [...checkEn16931(invoice), ...known];
+  if (!specification.startsWith(profile.customizationId)) {
+    const message = `This route writes ${profile.customizationId}. Leave out specification.`;
+    findings.push(builtInError('specification', '/specification', message));
+  }
+  return rendered(findings, () => {
+    const joined =
+      profile.singleNote && notes.length > 1 ? [{ text: notes.map(noteText).join('\n') }] : notes;
+    const profiled = { ...invoice, specification, process, notes: joined };
+    const content: XmlNode[] = [];
+    together(syntax.bindings).write(profiled, '', content, profiled);
+    return { name: syntax.root, attributes: syntax.namespaces, content };
+  });
+}
