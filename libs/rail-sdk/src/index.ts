@@ -15,6 +15,7 @@ export * from './contract/network';
 export * from './contract/outcome';
 export * from './contract/parcel';
 export * from './contract/rail';
+export * from './contract/receiver';
 export * from './contract/rules';
 export * from './contract/simulator';
 export * from './contract/transport';

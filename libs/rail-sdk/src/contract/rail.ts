@@ -4,6 +4,7 @@ import type { CredentialSpec } from './credential';
 import type { Directory } from './directory';
 import type { Format } from './format';
 import type { Model } from './model';
+import type { Receiver } from './receiver';
 import type { SimulatorFactory } from './simulator';
 import type { Transport } from './transport';
 
@@ -29,6 +30,7 @@ export interface Rail<Credential = unknown> {
   /** Without one, the route only validates and converts. */
   readonly transport?: Transport<Credential>;
   readonly directory?: Directory;
+  readonly receiver?: Receiver<Credential>;
   readonly simulator?: SimulatorFactory;
 }
 
