@@ -1,5 +1,8 @@
 import { join } from 'node:path';
+import { Logger } from '@nestjs/common';
 import { POOL_LIMITS, ValidatorPool } from './validator-pool';
+
+Logger.overrideLogger(false);
 
 let pool: ValidatorPool;
 afterEach(() => pool.close());
@@ -32,6 +35,11 @@ describe('ValidatorPool', () => {
     });
     await first;
     expect(await examine('third')).toEqual(['third']);
+  });
+
+  it('fails only the document that a rail throws on', async () => {
+    open({});
+    expect(await examine('a', 'throw', 'b')).toEqual(['a', expect.stringContaining('failed'), 'b']);
   });
 
   it('stops a document at the time limit', async () => {

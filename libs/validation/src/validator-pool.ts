@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
+import { Logger } from '@nestjs/common';
 import limitConcurrency from 'p-limit';
 import { Piscina } from 'piscina';
-import { Problem } from '#kernel';
+import { loggable, Problem } from '#kernel';
 import type { Circumstances, Examination, Submission } from '#validation/engine';
 
 export interface PoolLimits {
@@ -32,13 +33,21 @@ export interface Task {
   readonly circumstances: Circumstances;
 }
 
+/** A worker answers with the error where a rail's code threw, so that the task's other documents are spared. */
+export type TaskResult = (Examination | { readonly error: unknown })[];
+
+/** Documents above this take turns, which bounds memory and keeps a thread free for the usual ones. */
+const LARGE_BYTES = 1_000_000;
+
 /** Enough to spread the cost of a message, and few enough that a lone invoice gets its turn beside a batch. */
 const TASK_SIZE = 20;
 
 /** Examines in worker threads, which start on first use, so that no document can stall or crash the API. */
 export class ValidatorPool {
-  private readonly workers: Piscina<Task, Examination[]>;
+  private readonly workers: Piscina<Task, TaskResult>;
   private readonly onFreeThread: limitConcurrency.Limit;
+  private readonly oneLargeAtATime = limitConcurrency(1);
+  private readonly logger = new Logger(ValidatorPool.name);
   private readonly held = { requests: 0, bytes: 0 };
 
   constructor(
@@ -64,7 +73,7 @@ export class ValidatorPool {
 
   /** Answers in order. Throws the problem `busy` when the pool is full. */
   async examineAll(submissions: readonly Submission[], circumstances: Circumstances): Promise<Examination[]> {
-    const bytes = submissions.reduce((sum, one) => sum + ('xml' in one ? one.xml : one.json).length, 0);
+    const bytes = submissions.reduce((sum, one) => sum + sizeOf(one), 0);
     if (this.held.requests >= this.limits.requests || this.held.bytes >= this.limits.bytes) {
       throw new Problem(503, 'busy', 'Every validator is busy, and nothing was stored. Send it again.', {
         retryAfter: 1,
@@ -90,10 +99,12 @@ export class ValidatorPool {
   }
 
   private async run(task: Task): Promise<Examination[]> {
+    const start = (): Promise<TaskResult> =>
+      this.onFreeThread(() => this.workers.run(task, { signal: AbortSignal.timeout(this.limits.timeMs) }));
+    const isLarge = task.submissions.some((submission) => sizeOf(submission) > LARGE_BYTES);
     try {
-      return await this.onFreeThread(() =>
-        this.workers.run(task, { signal: AbortSignal.timeout(this.limits.timeMs) }),
-      );
+      const results = await (isLarge ? this.oneLargeAtATime(start) : start());
+      return results.map((result) => ('error' in result ? this.failed(result.error) : result));
     } catch (error) {
       const limit = this.limitBehind(error);
       if (!limit) throw error;
@@ -109,9 +120,19 @@ export class ValidatorPool {
     }
   }
 
+  private failed(error: unknown): Examination {
+    this.logger.error({ error: loggable(error) }, 'Examining a document failed');
+    const detail = 'Examining this document failed, and nothing was stored. The log has the cause.';
+    return { refusal: { status: 500, slug: 'internal-error', detail } };
+  }
+
   private limitBehind(error: unknown): string | undefined {
     const { name, code } = error as NodeJS.ErrnoException;
     if (name === 'AbortError') return `${this.limits.timeMs / 1000} seconds`;
     return code === 'ERR_WORKER_OUT_OF_MEMORY' ? `${this.limits.heapMb} MB` : undefined;
   }
+}
+
+function sizeOf(submission: Submission): number {
+  return ('xml' in submission ? submission.xml : submission.json).length;
 }

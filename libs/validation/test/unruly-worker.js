@@ -4,5 +4,5 @@ module.exports = ({ submissions }) =>
     const hoard = [];
     while (xml === 'hoard') hoard.push(new Array(10_000).fill(hoard.length));
     while (xml === 'spin');
-    return { report: { route: xml } };
+    return xml === 'throw' ? { error: new TypeError('A bug') } : { report: { route: xml } };
   });

@@ -1,4 +1,4 @@
-import { isCleanUtf8, MAX_XML_DEPTH, parseXml, toCleanUtf8 } from './parse';
+import { isCleanUtf8, MAX_XML_DEPTH, MAX_XML_ELEMENTS, parseXml, toCleanUtf8 } from './parse';
 
 const declared = (encoding, ...bytes) =>
   Buffer.concat([
@@ -59,6 +59,7 @@ describe('parseXml', () => {
     ['malformed', '<a>\u0000</a>', 1],
     ['doctype', '\n<!DOCTYPE a SYSTEM "a.dtd"><a/>', 2],
     ['too-deep', nested(MAX_XML_DEPTH + 1), 1],
+    ['too-large', `<a>${'<b/>'.repeat(MAX_XML_ELEMENTS)}</a>`, 1],
     ['encoding', declared('UTF-8', 0xa3), undefined],
   ])('refuses %s input (%#)', (reason, input, line) => {
     expect(() => parseXml(input)).toThrow(expect.objectContaining({ reason, line }));

@@ -6,6 +6,8 @@ import { XmlElement } from './element';
 
 /** Official invoices nest about 12 deep. */
 export const MAX_XML_DEPTH = 64;
+/** An invoice of 5 MB has about half as many. Memory follows the count, not the size. */
+export const MAX_XML_ELEMENTS = 500_000;
 
 const XMLNS = 'http://www.w3.org/2000/xmlns/';
 
@@ -24,7 +26,7 @@ export interface XmlDocument {
 
 export class XmlError extends Error {
   constructor(
-    readonly reason: 'empty' | 'encoding' | 'malformed' | 'doctype' | 'too-deep',
+    readonly reason: 'empty' | 'encoding' | 'malformed' | 'doctype' | 'too-deep' | 'too-large',
     message: string,
     readonly line?: number,
   ) {
@@ -47,6 +49,7 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   let root: XmlElement | undefined;
   let open: XmlElement | undefined;
   let depth = 0;
+  let count = 0;
   let line = 1;
 
   const addText = (text: string): void => {
@@ -76,6 +79,9 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   parser.on('opentag', (tag) => {
     if (++depth > MAX_XML_DEPTH) {
       throw new XmlError('too-deep', `Elements nest deeper than the limit of ${MAX_XML_DEPTH}.`, line);
+    }
+    if (++count > MAX_XML_ELEMENTS) {
+      throw new XmlError('too-large', `There are more elements than the limit of ${MAX_XML_ELEMENTS}.`, line);
     }
     const attributes = Object.values(tag.attributes)
       .filter(({ uri }) => uri !== XMLNS)

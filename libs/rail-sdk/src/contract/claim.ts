@@ -16,6 +16,7 @@ export interface RoutingFacts {
   readonly specification?: string;
   readonly seller: PartyFacts;
   readonly buyer: PartyFacts;
+  /** The buyer's reference in a JSON invoice (BT-10). */
   readonly buyerReference?: string;
 }
 

@@ -1,5 +1,5 @@
 import { deadlineFor, isDay } from '#clock';
-import { builtInError, type Finding, type InvoiceSummary, parseInvoice } from '#invoice';
+import { builtInError, type Finding, foreignExtensions, type InvoiceSummary, parseInvoice } from '#invoice';
 import type { Rail, ReadContext } from '#rail-sdk';
 import { parseXml, toCleanUtf8, type XmlDocument, XmlError } from '#xml';
 import type {
@@ -17,6 +17,8 @@ import { reportOf } from './verdict';
 
 /** The widest limit of any format that has one. Longer values would not fit an index. */
 const MAX_KEY_LENGTH = 256;
+/** Twice the largest body, because XML is wordier than the JSON that it is written from. */
+const MAX_WRITTEN_BYTES = 10_000_000;
 
 /** Where a document came from. */
 interface Origin {
@@ -105,14 +107,23 @@ export class Examiner {
       ]);
     }
     const { document: written, findings: ofWriter } = model.render(invoice, context);
-    const earlier = [...ofModel, ...ofWriter];
+    const earlier = [...ofModel, ...foreignExtensions(invoice, model.extension), ...ofWriter];
     if (!written) return invalid(routing, earlier.map(inBody));
+    const bytes = Buffer.from(written.xml);
+    if (bytes.length > MAX_WRITTEN_BYTES) {
+      const message = `As XML it has ${bytes.length} bytes, and the limit is ${MAX_WRITTEN_BYTES}. Split the invoice.`;
+      return invalid(routing, [builtInError('too-large', '/invoice', message)]);
+    }
 
     return this.judge(routing, parseXml(written.xml), context, {
-      bytes: Buffer.from(written.xml),
+      bytes,
       submitted: { bytes: Buffer.from(json), mediaType: 'application/json' },
       content: JSON.stringify(invoice, membersInOrder),
-      trace: (findings) => [...earlier, ...findings.map((finding) => written.trace(finding))].map(inBody),
+      trace: (findings) =>
+        withoutEchoes(
+          earlier,
+          findings.map((finding) => written.trace(finding)),
+        ).map(inBody),
     });
   }
 
@@ -154,6 +165,13 @@ function checkSummary({ number, seller, issueDate, supplyDate }: InvoiceSummary)
 
 function invalid(routing: Routing | undefined, findings: readonly Finding[]): Examination {
   return { report: reportOf(routing, { findings }) };
+}
+
+/** A check that the model has made already is made again on the XML, and is worth saying once. */
+function withoutEchoes(earlier: readonly Finding[], later: readonly Finding[]): Finding[] {
+  const keyOf = ({ rule, severity, path }: Finding): string => `${rule} ${severity} ${path}`;
+  const said = new Set(earlier.map(keyOf));
+  return [...earlier, ...later.filter((finding) => !said.has(keyOf(finding)))];
 }
 
 /** The model points from the invoice, and a caller's pointer starts at the request's body. */

@@ -31,8 +31,12 @@ async function validate(paths: string[], options: ExamineOptions & { json?: bool
   else if (verdicts.has('unverified')) process.exitCode = EXIT_UNVERIFIED;
 }
 
-function describe(file: string, { route, verdict, packs, findings }: Report): string {
+function describe(file: string, { route, routeReason, verdict, packs, findings }: Report): string {
   const judges = packs.length > 0 ? ` (${packs.map(packLabel).join(', ')})` : '';
   const headline = `${printable(file)}: ${verdict}${route ? ` for ${route}` : ''}${judges}`;
-  return [headline, ...findings.map(describeFinding)].join('\n');
+  return [
+    headline,
+    ...(routeReason ? [`  ${printable(routeReason)}`] : []),
+    ...findings.map(describeFinding),
+  ].join('\n');
 }
