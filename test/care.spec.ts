@@ -1,8 +1,11 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { HOUR, MINUTE, SECOND } from '#kernel';
 import { type Desk, DESK_ENV, type DeskClient, deskClient, ROUTE, startDesk } from '#test/desk-rail';
 import { startTestGateway, type TestGateway } from '#test/gateway';
+import { runRailclerk } from '#test/processes';
 
 const MONDAY = '2027-03-01';
 const TUESDAY = '2027-03-02';
@@ -260,5 +263,43 @@ describe('the overview', () => {
 
     const other = (await (await deskClient(gateway)).get('/overview')).body;
     expect([other.care, other.alerts, other.quotas, other.lanes]).toEqual([[], [], [], []]);
+  });
+});
+
+describe('the command line', () => {
+  const railclerk = (...args: string[]) =>
+    runRailclerk(args, { ...gateway.env, RAILCLERK_API_KEY: client.key });
+
+  it('lists, shows evidence, retries, resolves and dismisses', async () => {
+    const [dead, unknown] = await deliver('FAIL-13', 'UNKNOWN-13', 'REJECT-13');
+    expect((await railclerk('care')).stdout).toMatch(
+      /dead_letter +DESK +S1 +FAIL-13[^]*\nrejected: The rail refused/,
+    );
+    const zip = join(gateway.env.DATA_DIR!, 'evidence.zip');
+    await railclerk('care', 'evidence', dead, '--zip', zip);
+    expect(Object.keys(unzipSync(readFileSync(zip)))).toEqual(['evidence.json', 'sent.xml']);
+
+    expect((await railclerk('care', 'dismiss', '--note', 'Everything', '--reason', '')).code).toBe(2);
+    expect((await railclerk('care', 'dismiss', '--note', 'Void', '--reason', 'rejected')).stdout).toBe(
+      'Dismissed 1.\n',
+    );
+    expect((await railclerk('care', 'resolve', unknown, 'K-13')).stdout).toBe('Resolved.\n');
+    expect(await listed()).toEqual(['FAIL-13']);
+    expect(await railclerk('care', 'retry', dead, unknown)).toMatchObject({
+      code: 1,
+      stdout: 'Retried 1.\n',
+    });
+  });
+
+  it('counts deadlines, in any time zone', async () => {
+    const deadline = (...args: string[]) => runRailclerk(['deadline', ...args], { TZ: 'Pacific/Kiritimati' });
+    expect((await deadline('pl-ksef', '2026-12-23', '2026-07-01', '--json')).stdout).toBe(
+      '{"issue_date":"2026-12-23","deadline_at":"2026-12-28T22:59:59.999Z"}\n' +
+        '{"issue_date":"2026-07-01","deadline_at":"2026-07-02T21:59:59.999Z"}\n',
+    );
+    expect((await deadline('PL-KSEF', '2026-12-23')).stdout).toMatch(
+      /end of 2026-12-28[^]*Not counted: 2026-12-24/,
+    );
+    expect(await deadline('PL-KSEF', '2026-12-23', '2026-02-30')).toMatchObject({ code: 2, stdout: '' });
   });
 });

@@ -14,9 +14,10 @@ export const DESK_ENV = { OUTBOUND_ALLOW: '127.0.0.1/32' };
 
 /**
  * The lightest authority: a loopback server that files whatever is posted to it, behind a rail with KSeF's
- * clock and caps. Calls are real and metered. A number that starts with REJECT, FAIL, UNKNOWN or SLOW gets that fate.
+ * clock and caps. Calls are real and metered. A number that starts with REJECT, FAIL, UNKNOWN, SLOW
+ * or THROW gets that fate.
  */
-export async function startDesk(changes: (rail: Rail<any>) => Partial<Rail<any>> = () => ({})) {
+export async function startDesk() {
   const filed: { seller: string; number: string }[] = [];
   const state = { down: false, retryAfter: 0, calls: 0 };
   const server = createServer((request, response) => {
@@ -32,7 +33,7 @@ export async function startDesk(changes: (rail: Rail<any>) => Partial<Rail<any>>
 
   const urlOf = ({ summary }: Parcel) =>
     `http://${host}/${summary.seller.id}/${encodeURIComponent(summary.number)}`;
-  const base: Rail<any> = {
+  const rail: Rail<any> = {
     contract: ksef.contract,
     route: ROUTE,
     name: 'The desk',
@@ -60,13 +61,14 @@ export async function startDesk(changes: (rail: Rail<any>) => Partial<Rail<any>>
     },
   };
   const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
-  return Object.assign(state, { rail: { ...base, ...changes(base) }, host, filed, close });
+  return Object.assign(state, { rail, host, filed, close });
 }
 
 export type Desk = Awaited<ReturnType<typeof startDesk>>;
 
 function fateOf({ summary: { number } }: Parcel): Outcome {
   const cause = { code: number.split('-')[0], message: `The desk says no to ${number}.` };
+  if (number.startsWith('THROW')) throw new Error(cause.message);
   if (number.startsWith('REJECT')) return { kind: 'rejected', ...cause };
   if (number.startsWith('FAIL')) return { kind: 'failed', ...cause };
   if (number.startsWith('UNKNOWN')) return { kind: 'unknown', needsPerson: true, ...cause };

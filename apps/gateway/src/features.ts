@@ -8,6 +8,7 @@ import { DirectoryModule } from '#directory';
 import { EventsModule } from '#events';
 import { IntakeModule } from '#intake';
 import { DeliveryModule } from '#delivery';
+import { MetricsModule } from '#metrics';
 import { OutboundModule } from '#outbound';
 import { QuotaModule } from '#quota';
 import { RailHostModule } from '#rail-host';
@@ -30,6 +31,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   IntakeModule,
   DirectoryModule,
   CareModule,
+  MetricsModule,
   // The gateway's own endpoints.
   HealthModule,
   RoutesModule,

@@ -4,6 +4,8 @@ import { EvidenceReader } from './evidence/evidence-reader';
 import { CareActions } from './list/care-actions';
 import { CareList } from './list/care-list';
 import { CareController } from './list/care.controller';
+import { Digester } from './notifications/digester';
+import { Notifier } from './notifications/notifier';
 import { OverviewReader } from './overview/overview-reader';
 import { OverviewController } from './overview/overview.controller';
 import { RouteStates } from './overview/route-states';
@@ -12,6 +14,15 @@ import { RoutePauses } from './pauses/route-pauses';
 
 @Module({
   controllers: [CareController, EvidenceController, OverviewController, PausesController],
-  providers: [CareActions, CareList, EvidenceReader, OverviewReader, RoutePauses, RouteStates],
+  providers: [
+    CareActions,
+    CareList,
+    Digester,
+    EvidenceReader,
+    Notifier,
+    OverviewReader,
+    RoutePauses,
+    RouteStates,
+  ],
 })
 export class CareModule {}

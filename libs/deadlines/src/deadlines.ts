@@ -3,14 +3,14 @@ import type { Day, Deadline } from '#clock';
 import { Database, toJsonb } from '#database';
 import { Time } from '#kernel';
 import type { Cause, Mode } from '#rail-sdk';
-import { type DeadlineDto, toDeadlineDto } from './deadline.dto';
+import { type DeadlineJson, toDeadlineJson } from '#validation';
 
 export interface OpenInvoice {
   readonly id: string;
   readonly issueDate: Day;
   readonly createdAt: Date;
   readonly deadlineAt: Date;
-  readonly deadline: DeadlineDto;
+  readonly deadline: DeadlineJson;
 }
 
 /** A new deadline, null when the duty has lapsed, or undefined to leave the invoice alone. */
@@ -77,7 +77,7 @@ export class Deadlines {
         id: invoice.id,
         former_deadline_at: invoice.deadlineAt,
         deadline_at: deadline?.endsAt ?? null,
-        deadline: deadline && toDeadlineDto(deadline),
+        deadline: deadline && toDeadlineJson(deadline),
       };
     });
     if (moves.length === 0) return 0;

@@ -3,7 +3,6 @@ export * from './alerts/alert.dto';
 export * from './alerts/alerts';
 export * from './alerts/kinds';
 export * from './alerts/spells';
-export * from './deadline.dto';
 export * from './deadlines';
 export * from './deadlines.module';
 export * from './forecast/forecast.dto';

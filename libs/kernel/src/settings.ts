@@ -11,6 +11,7 @@ const whole = (min: number, max: number) => {
 };
 const url = (protocol: RegExp, example: string) =>
   z.url({ protocol, error: `must be an address like ${example}` });
+const mailbox = z.string().regex(/^[^\s@<>,;]+@[^\s@<>,;]+$/, 'must be like name@example.com');
 const path = z.string().transform((value) => resolve(value));
 const list = z.string().transform((value) => value.split(/\s*,\s*/).filter(Boolean));
 
@@ -67,6 +68,28 @@ export const SETTINGS = z.object({
     .prefault(30)
     .describe('How long a silent worker keeps its claims before another takes them over.'),
   EVENT_DAYS: whole(7, 36500).prefault(90).describe('How long events and webhook logs are kept.'),
+  NOTIFY_SMTP_URL: url(/^smtps?$/, 'smtp://user:password@host:587')
+    .optional()
+    .describe('The mail server that takes notifications for operators. Needs `NOTIFY_TO`.'),
+  NOTIFY_TO: list
+    .pipe(z.array(mailbox))
+    .prefault('')
+    .describe("The operators' e-mail addresses, separated by commas."),
+  NOTIFY_FROM: mailbox
+    .optional()
+    .describe('The sender of notifications. By default, the first of `NOTIFY_TO`.'),
+  NOTIFY_SLACK_URL: url(/^https?$/, 'https://hooks.example.com/services/T0/B0/secret')
+    .optional()
+    .describe('A Slack-compatible incoming webhook that takes notifications for operators.'),
+  NOTIFY_MODES: list
+    .pipe(z.array(z.enum(['live', 'test', 'sandbox'], 'must be live, test or sandbox')))
+    .prefault('live,test,sandbox')
+    .describe('The modes whose trouble operators are notified of.'),
+  METRICS_TOKEN: z
+    .string()
+    .regex(/^[\x21-\x7e]{16,}$/, 'must be at least 16 printable ASCII characters without spaces')
+    .optional()
+    .describe('A bearer token that reads `/metrics` and nothing else.'),
   LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
     .prefault('info')
@@ -81,9 +104,15 @@ export class SetupError extends Error {}
 /** An empty variable counts as unset, as compose files and shells leave them. */
 export function readSettings(environment: NodeJS.ProcessEnv): SettingValues {
   const given = Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]);
-  const parsed = SETTINGS.safeParse(Object.fromEntries(given));
+  const parsed = SETTINGS.refine(
+    ({ NOTIFY_SMTP_URL, NOTIFY_TO }) => !NOTIFY_SMTP_URL === !NOTIFY_TO?.length,
+    {
+      path: ['NOTIFY_SMTP_URL'],
+      error: 'and NOTIFY_TO must be set together',
+    },
+  ).safeParse(Object.fromEntries(given));
   if (parsed.success) return parsed.data;
-  const complaints = parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}.`);
+  const complaints = parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`);
   throw new SetupError([...new Set(complaints)].join('\n'));
 }
 

@@ -95,9 +95,12 @@ export class ApiClient {
   ): Promise<{ status: number; body: Answer }> {
     const giveUpAt = Date.now() + PATIENCE_MS;
     for (;;) {
-      const { response, text } = await this.send(method, path, body);
+      const { response, bytes } = await this.send(method, path, body);
       const type = response.headers.get('content-type') ?? '';
       if (response.status === 204) return { status: 204, body: undefined as Answer };
+      if (response.ok && type === 'application/zip')
+        return { status: response.status, body: bytes as Answer };
+      const text = bytes.toString();
       if (response.ok && type.includes('json'))
         return { status: response.status, body: JSON.parse(text) as Answer };
 
@@ -115,7 +118,7 @@ export class ApiClient {
     method: string,
     path: string,
     body: unknown,
-  ): Promise<{ response: Response; text: string }> {
+  ): Promise<{ response: Response; bytes: Buffer }> {
     const isXml = Buffer.isBuffer(body);
     try {
       const response = await fetch(this.url + path, {
@@ -124,7 +127,7 @@ export class ApiClient {
         body: isXml ? body : JSON.stringify(body),
         redirect: 'manual',
       });
-      return { response, text: await response.text() };
+      return { response, bytes: Buffer.from(await response.arrayBuffer()) };
     } catch (error) {
       const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
       throw new CommandError(

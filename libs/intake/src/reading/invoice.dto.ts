@@ -1,13 +1,9 @@
-import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { ApiProperty } from '@nestjs/swagger';
+import { Field, Optional } from '#clients';
 import { type Status, STATUSES } from '#delivery';
 import { INVOICE_TYPES, type InvoiceType } from '#invoice';
 import { type JsonObject, type Mode, MODES } from '#rail-sdk';
 import { type DeadlineJson, type Verdict, VERDICTS } from '#validation';
-
-const Field = (description: string, options: ApiPropertyOptions = {}): PropertyDecorator =>
-  ApiProperty({ description, ...options });
-const Optional = (description: string, options: object = {}): PropertyDecorator =>
-  Field(description, { type: String, nullable: true, ...options });
 
 export class PackDto {
   @ApiProperty() readonly name!: string;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Page, pageOf, type PageQuery, readPosition } from '#clients';
-import { Database } from '#database';
+import { allOf, Database } from '#database';
 import { EVENT_COLUMNS, type EventDto } from '#events';
 import { Problem, Rails } from '#kernel';
 import type { Mode } from '#rail-sdk';
@@ -36,25 +36,25 @@ export class Invoices {
     const conditions = Object.entries({
       'client_id = ?': clientId,
       'kind = ?': filter.kind ?? 'invoice',
-      'position < ?': readPosition(filter) ?? undefined,
+      'position < ?': readPosition(filter),
       // Only an equality lets the planner read one status in order.
       [filter.status?.length === 1 ? 'status = (?::text[])[1]' : 'status = ANY(?)']: filter.status,
       'type = ANY(?)': filter.type,
       'route = ?': filter.route && this.rails.get(filter.route).route,
-      'seller = ANY(?)': filter.seller && this.spellingsOf(filter.seller),
+      'seller = ANY(?)': filter.seller && this.rails.spellingsOf(filter.seller),
       'number = ?': filter.number,
       'issue_date >= ?': filter.issued_from,
       'issue_date <= ?': filter.issued_to,
       'created_at >= ?': filter.created_from && new Date(filter.created_from),
       'created_at < ?': filter.created_before && new Date(filter.created_before),
       'words @@ ?::tsquery': filter.q && toSearch(filter.q),
-    }).filter(([, value]) => value !== undefined);
+    });
+    const { where, parameters } = allOf(conditions, filter.limit + 1);
 
     const rows = await this.database.rows<InvoiceRow>(
       `SELECT ${INVOICE_COLUMNS} FROM invoices ${filter.q ? 'JOIN invoice_words USING (client_id, position)' : ''}
-       WHERE ${conditions.map(([condition], index) => condition.replace('?', () => `$${index + 2}`)).join(' AND ')}
-       ORDER BY position DESC LIMIT $1`,
-      [filter.limit + 1, ...conditions.map(([, value]) => value)],
+       WHERE ${where} ORDER BY position DESC LIMIT $1`,
+      parameters,
     );
     return pageOf(rows, filter, ({ position }) => position, toInvoiceDto);
   }
@@ -84,13 +84,6 @@ export class Invoices {
       (row) => row.id,
       (row) => row,
     );
-  }
-
-  /** A seller as typed, and as each rail would store it. */
-  private spellingsOf(seller: string): string[] {
-    return [
-      ...new Set([seller, ...this.rails.all.flatMap(({ credential }) => credential.sellerId(seller) ?? [])]),
-    ];
   }
 }
 

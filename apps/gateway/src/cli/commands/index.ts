@@ -16,6 +16,8 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   },
   convert: { summary: 'Print the XML that a JSON invoice becomes', load: () => import('./convert.js') },
   rules: { summary: 'Install, download and list the rule packs', load: () => import('./rules.js') },
+  deadline: { summary: 'Count the legal deadline for an issue date', load: () => import('./deadline.js') },
+  care: { summary: 'List and put right the invoices that need a person', load: () => import('./care.js') },
   clients: { summary: 'List, create and change clients', load: () => import('./clients.js') },
   keys: { summary: 'List, create and revoke API keys', load: () => import('./keys.js') },
   credentials: {

@@ -1,0 +1,67 @@
+import { createTransport } from 'nodemailer';
+import { SECOND, type SettingValues } from '#kernel';
+import { bodyOf, subjectOf, type Topic } from './digest';
+
+const TIMEOUT_MS = 15 * SECOND;
+
+/** A way to reach operators. Its address is the operator's own setting, so the outbound guard does not apply. */
+export interface Channel {
+  readonly name: string;
+  /** Throws unless the digest was taken. `id` is the same on every try. */
+  send(id: string, topics: readonly Topic[]): Promise<void>;
+}
+
+export function channelsOf(settings: SettingValues): Channel[] {
+  const { NOTIFY_SMTP_URL, NOTIFY_SLACK_URL } = settings;
+  return [
+    ...(NOTIFY_SMTP_URL ? [mail(NOTIFY_SMTP_URL, settings)] : []),
+    ...(NOTIFY_SLACK_URL ? [slack(NOTIFY_SLACK_URL)] : []),
+  ];
+}
+
+function mail(url: string, { NOTIFY_FROM, NOTIFY_TO }: SettingValues): Channel {
+  const transport = createTransport({
+    url,
+    // A password never travels in the clear.
+    requireTLS: new URL(url).password !== '',
+    connectionTimeout: TIMEOUT_MS,
+    greetingTimeout: TIMEOUT_MS,
+    socketTimeout: TIMEOUT_MS,
+  });
+  return {
+    name: 'mail',
+    async send(id, topics) {
+      await transport.sendMail({
+        from: NOTIFY_FROM ?? NOTIFY_TO[0],
+        to: NOTIFY_TO,
+        messageId: `<${id}@railclerk>`,
+        headers: { 'Auto-Submitted': 'auto-generated' },
+        subject: subjectOf(topics),
+        text: bodyOf(topics, (text) => `"${text}"`),
+      });
+    },
+  };
+}
+
+function slack(url: string): Channel {
+  return {
+    name: 'slack',
+    async send(_, topics) {
+      const response = await fetch(url, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ text: bodyOf(topics, asCode), unfurl_links: false }),
+        redirect: 'manual',
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      await response.body?.cancel();
+      if (!response.ok) throw Object.assign(new Error('Refused'), { code: `HTTP_${response.status}` });
+    },
+  };
+}
+
+/** Slack reads mentions and links between angle brackets; its look-alikes read them anywhere but in code. */
+function asCode(text: string): string {
+  const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return `\`${escaped.replaceAll('`', "'")}\``;
+}

@@ -1,0 +1,2 @@
+// Prometheus metrics. No label names a client, a seller, a host or an invoice, so their number stays bounded.
+export * from './metrics.module';

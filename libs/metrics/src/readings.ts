@@ -1,0 +1,122 @@
+import { ALIVE_SECONDS } from './heartbeat';
+
+/** One query, whose columns are the labels and, under the gauges' names, their values. `now` is a table with `at`. */
+export interface Reading {
+  readonly labels: readonly string[];
+  /** Each gauge's name, without its prefix, and its help. */
+  readonly gauges: Readonly<Record<string, string>>;
+  readonly query: string;
+}
+
+const secondsSince = (instant: string): string => `extract(epoch FROM (SELECT at FROM now) - ${instant})`;
+
+export const READINGS: readonly Reading[] = [
+  {
+    labels: ['route', 'mode', 'status'],
+    gauges: {
+      queue_depth: 'Invoices on their way to a verdict.',
+      queue_oldest_age_seconds: 'Time since the oldest of them was taken in.',
+    },
+    // Every route and mode in use has all four, so that an empty queue reads 0 and a trend has no gap.
+    query: `
+      SELECT route, mode, status, coalesce(count, 0) AS queue_depth, coalesce(age, 0) AS queue_oldest_age_seconds
+      FROM (SELECT DISTINCT route, mode FROM lanes) AS used
+        CROSS JOIN unnest(ARRAY['queued', 'sending', 'submitted', 'reconciling']) AS status
+        LEFT JOIN (
+          SELECT route, mode, status, count(*), ${secondsSince('min(created_at)')} AS age FROM invoices
+          WHERE status IN ('queued', 'sending', 'submitted', 'reconciling') GROUP BY 1, 2, 3
+        ) AS open USING (route, mode, status)`,
+  },
+  {
+    labels: ['route', 'mode'],
+    gauges: {
+      nearest_deadline_seconds: 'Time to the nearest deadline ahead, of an invoice that is not accepted.',
+      late_invoices: 'Invoices past their deadline that are not accepted, cancelled, replaced or dismissed.',
+    },
+    query: `
+      SELECT route, mode, count(*) FILTER (WHERE deadline_at < at) AS late_invoices,
+        -${secondsSince('min(deadline_at) FILTER (WHERE deadline_at >= at)')} AS nearest_deadline_seconds
+      FROM invoices, now WHERE status <> 'accepted' AND watched_deadline(invoices) IS NOT NULL GROUP BY 1, 2`,
+  },
+  {
+    labels: ['route', 'mode'],
+    gauges: {
+      at_risk_invoices: 'Queued invoices that the forecast expects to be late.',
+      blocked_lanes: 'Lanes whose backlog waits for a credential.',
+    },
+    query: `
+      SELECT route, mode, sum(at_risk) AS at_risk_invoices, count(*) FILTER (WHERE waits_for = 'credential') AS blocked_lanes
+      FROM lane_forecasts JOIN lanes ON lanes.id = lane_id GROUP BY 1, 2`,
+  },
+  {
+    labels: ['route', 'mode', 'reason'],
+    gauges: { care_items: 'Invoices that need a person.' },
+    query: `
+      SELECT route, mode, care_reason AS reason, count(*) AS care_items FROM invoices
+      WHERE care_reason IS NOT NULL GROUP BY 1, 2, 3`,
+  },
+  {
+    labels: ['route', 'mode', 'group', 'window'],
+    gauges: {
+      quota_use_ratio:
+        "The busiest counter's calls in this window, as a share of what the gateway allows itself.",
+    },
+    query: `
+      SELECT route, mode, "group", seconds AS "window", max(used::float8 / "limit") AS quota_use_ratio
+      FROM quota_peaks GROUP BY 1, 2, 3, 4`,
+  },
+  {
+    labels: ['route', 'mode', 'group', 'window'],
+    gauges: {
+      reported_limit:
+        'The lowest cap that the rail has reported for any account. It replaces the declared one.',
+    },
+    query: `
+      SELECT route, mode, key AS "group", seconds AS "window", min("limit") AS reported_limit
+      FROM (SELECT DISTINCT route, mode, groups FROM reported_limits) AS reports, jsonb_each(groups),
+        jsonb_to_recordset(value) AS cap (seconds float8, "limit" integer)
+      GROUP BY 1, 2, 3, 4`,
+  },
+  {
+    labels: ['route', 'mode'],
+    gauges: { reported_limits_age_seconds: 'Time since the rail last reported its caps, for any account.' },
+    query: `
+      SELECT route, mode, ${secondsSince('max(reported_at)')} AS reported_limits_age_seconds
+      FROM reported_limits GROUP BY 1, 2`,
+  },
+  {
+    labels: ['route', 'mode'],
+    gauges: {
+      breakers_open: 'Remote hosts whose breaker is open.',
+      breaker_held_invoices: 'Invoices that wait for an open breaker.',
+      route_paused: '1 while an operator has paused the route.',
+    },
+    query: `
+      SELECT route, mode,
+        (SELECT count(opened_at) FROM breakers WHERE route = used.route AND mode = used.mode) AS breakers_open,
+        (SELECT count(*) FROM invoices WHERE route = used.route AND mode = used.mode AND held_by IS NOT NULL) AS breaker_held_invoices,
+        (SELECT count(*) FROM route_pauses WHERE route = used.route AND mode = used.mode) AS route_paused
+      FROM (SELECT DISTINCT route, mode FROM lanes) AS used`,
+  },
+  {
+    labels: [],
+    gauges: {
+      workers_alive: `Workers heard from in the last ${ALIVE_SECONDS} seconds.`,
+      worker_heartbeat_age_seconds: 'Time since any worker was heard from.',
+    },
+    query: `
+      SELECT count(*) FILTER (WHERE ${secondsSince('at')} < ${ALIVE_SECONDS}) AS workers_alive,
+        ${secondsSince('max(at)')} AS worker_heartbeat_age_seconds
+      FROM worker_heartbeats`,
+  },
+  {
+    labels: [],
+    gauges: {
+      webhook_backlog: "Events that clients' webhooks have not taken yet.",
+      notification_backlog: 'Digests that have not reached operators yet.',
+    },
+    query: `
+      SELECT (SELECT count(*) FROM webhook_deliveries WHERE status = 'pending') AS webhook_backlog,
+        (SELECT count(*) FROM notifications) AS notification_backlog`,
+  },
+];
