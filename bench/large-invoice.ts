@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { fa3 } from '../test/support/invoices';
 import type { Bench } from './support/bench';

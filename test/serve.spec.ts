@@ -89,7 +89,8 @@ describe('a first start on the embedded database', () => {
 });
 
 describe('a start that cannot work', () => {
-  const start = (env) => startGateway({ settings: readSettings({ DATA_DIR: folder, ...env }), role: 'api' });
+  const start = (env) =>
+    startGateway({ settings: readSettings({ DATA_DIR: folder, RULES_FROM, ...env }), role: 'api' });
 
   it('names a bad setting, without a stack', async () => {
     const { code, stderr } = await runRailclerk(['sandbox'], { PORT: 'eighty' });

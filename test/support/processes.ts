@@ -2,14 +2,18 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { REFERENCE } from './reference';
 
 export const MAIN = join(__dirname, '../../dist/apps/gateway/src/main.js');
 
 export type Environment = Record<string, string | undefined>;
 
-/** The built command line as a child process. It inherits none of this shell's settings. */
+/** The built command line as a child process. It inherits none of this shell's settings, and downloads no rules. */
 export function spawnRailclerk(args: string[], env: Environment = {}, cwd?: string) {
-  const child = spawn(process.execPath, [MAIN, ...args], { cwd, env: { PATH: process.env.PATH, ...env } });
+  const child = spawn(process.execPath, [MAIN, ...args], {
+    cwd,
+    env: { PATH: process.env.PATH, RULES_FROM: REFERENCE, ...env },
+  });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
