@@ -6,6 +6,7 @@ import { delivery } from './04-delivery';
 import { events } from './05-events';
 import { deadlines } from './06-deadlines';
 import { care } from './07-care';
+import { inbox } from './08-inbox';
 
 /** Listed by hand, because a glob does not survive packaging. */
-export const MIGRATIONS: Migration[] = [clients, quota, invoices, delivery, events, deadlines, care];
+export const MIGRATIONS: Migration[] = [clients, quota, invoices, delivery, events, deadlines, care, inbox];

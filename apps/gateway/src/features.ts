@@ -6,6 +6,7 @@ import type { Schema } from '#database';
 import { DeadlinesModule } from '#deadlines';
 import { DirectoryModule } from '#directory';
 import { EventsModule } from '#events';
+import { InboxModule } from '#inbox';
 import { IntakeModule } from '#intake';
 import { DeliveryModule } from '#delivery';
 import { MetricsModule } from '#metrics';
@@ -29,6 +30,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   EventsModule,
   DeadlinesModule,
   IntakeModule,
+  InboxModule,
   DirectoryModule,
   CareModule,
   MetricsModule,

@@ -1,10 +1,12 @@
 import { workerData } from 'piscina';
+import type { ParsedInvoice } from '#invoice';
 import { loadRails } from '#rails';
 import type { Task, TaskResult, WorkerSetup } from '#validation';
-import { Examiner } from '#validation/engine';
+import { Examiner, type ModelRequest, readModel } from '#validation/engine';
 
 const { plugins, ruleFolders } = workerData as WorkerSetup;
-const opening = Examiner.open(loadRails(plugins), ruleFolders);
+const rails = loadRails(plugins);
+const opening = Examiner.open(rails, ruleFolders);
 
 export default async function run({ submissions, circumstances }: Task): Promise<TaskResult> {
   const examiner = await opening;
@@ -15,4 +17,8 @@ export default async function run({ submissions, circumstances }: Task): Promise
       return { error };
     }
   });
+}
+
+export function readIntoModel(request: ModelRequest): ParsedInvoice {
+  return readModel(rails, request);
 }

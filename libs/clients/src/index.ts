@@ -9,6 +9,7 @@ export * from './clients/client.dto';
 export * from './clients/client.store';
 export * from './credentials/credential.dto';
 export * from './credentials/credentials';
+export * from './http/download';
 export * from './http/fields';
 export * from './http/filters';
 export * from './http/id-param';

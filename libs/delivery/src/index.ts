@@ -6,3 +6,4 @@ export * from './ladder';
 export * from './standing';
 export * from './states';
 export * from './transitions';
+export { LeaseLost } from './lease';

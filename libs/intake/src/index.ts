@@ -4,3 +4,4 @@ export * from './reading/invoice.dto';
 export * from './reading/invoices';
 export * from './storing/invoice-store';
 export * from './storing/message';
+export { FindingDto } from './submitting/submit.dto';

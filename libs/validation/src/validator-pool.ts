@@ -3,7 +3,8 @@ import { Logger } from '@nestjs/common';
 import limitConcurrency from 'p-limit';
 import { Piscina } from 'piscina';
 import { loggable, Problem } from '#kernel';
-import type { Circumstances, Examination, Submission } from '#validation/engine';
+import type { ParsedInvoice } from '#invoice';
+import type { Circumstances, Examination, ModelRequest, Submission } from '#validation/engine';
 
 export interface PoolLimits {
   readonly threads: number;
@@ -44,7 +45,7 @@ const TASK_SIZE = 20;
 
 /** Examines in worker threads, which start on first use, so that no document can stall or crash the API. */
 export class ValidatorPool {
-  private readonly workers: Piscina<Task, TaskResult>;
+  private readonly workers: Piscina<unknown, unknown>;
   private readonly onFreeThread: limitConcurrency.Limit;
   private readonly oneLargeAtATime = limitConcurrency(1);
   private readonly logger = new Logger(ValidatorPool.name);
@@ -72,8 +73,43 @@ export class ValidatorPool {
   }
 
   /** Answers in order. Throws the problem `busy` when the pool is full. */
-  async examineAll(submissions: readonly Submission[], circumstances: Circumstances): Promise<Examination[]> {
+  examineAll(submissions: readonly Submission[], circumstances: Circumstances): Promise<Examination[]> {
     const bytes = submissions.reduce((sum, one) => sum + sizeOf(one), 0);
+    return this.admitted(bytes, async () => {
+      const inTurn = limitConcurrency(this.limits.threads);
+      const tasks = Array.from({ length: Math.ceil(submissions.length / TASK_SIZE) }, (_, index) =>
+        submissions.slice(index * TASK_SIZE, (index + 1) * TASK_SIZE),
+      );
+      const answers = tasks.map((part) => inTurn(() => this.run({ submissions: part, circumstances })));
+      return (await Promise.all(answers)).flat();
+    });
+  }
+
+  /** A stored document in the JSON model. Throws the problem `unreadable` when it has no such reading. */
+  async readModel(route: string, xml: Uint8Array): Promise<Required<ParsedInvoice>> {
+    const request: ModelRequest = { route, xml };
+    const { invoice, findings } = await this.perform<ParsedInvoice>('readIntoModel', request, xml.length);
+    if (invoice) return { invoice, findings };
+    throw new Problem(422, 'unreadable', 'The document cannot be read as an invoice.', {
+      members: { findings },
+    });
+  }
+
+  /** Runs another export of the worker's file on a document of this size, under the same limits. */
+  perform<Result>(name: string, input: unknown, bytes: number): Promise<Result> {
+    return this.admitted(bytes, () => this.onThread<Result>(name, input, bytes)).catch((error: unknown) => {
+      const limit = this.limitBehind(error);
+      throw limit
+        ? new Problem(422, 'too-complex', `This document takes more than the limit of ${limit}.`)
+        : error;
+    });
+  }
+
+  close(): Promise<void> {
+    return this.workers.destroy();
+  }
+
+  private async admitted<Result>(bytes: number, work: () => Promise<Result>): Promise<Result> {
     if (this.held.requests >= this.limits.requests || this.held.bytes >= this.limits.bytes) {
       throw new Problem(503, 'busy', 'Every validator is busy, and nothing was stored. Send it again.', {
         retryAfter: 1,
@@ -82,28 +118,28 @@ export class ValidatorPool {
     this.held.requests++;
     this.held.bytes += bytes;
     try {
-      const inTurn = limitConcurrency(this.limits.threads);
-      const tasks = Array.from({ length: Math.ceil(submissions.length / TASK_SIZE) }, (_, index) =>
-        submissions.slice(index * TASK_SIZE, (index + 1) * TASK_SIZE),
-      );
-      const answers = tasks.map((part) => inTurn(() => this.run({ submissions: part, circumstances })));
-      return (await Promise.all(answers)).flat();
+      return await work();
     } finally {
       this.held.requests--;
       this.held.bytes -= bytes;
     }
   }
 
-  close(): Promise<void> {
-    return this.workers.destroy();
+  private onThread<Result>(name: string, input: unknown, largestBytes: number): Promise<Result> {
+    const start = (): Promise<unknown> =>
+      this.onFreeThread(() =>
+        this.workers.run(input, { name, signal: AbortSignal.timeout(this.limits.timeMs) }),
+      );
+    return (largestBytes > LARGE_BYTES ? this.oneLargeAtATime(start) : start()) as Promise<Result>;
   }
 
   private async run(task: Task): Promise<Examination[]> {
-    const start = (): Promise<TaskResult> =>
-      this.onFreeThread(() => this.workers.run(task, { signal: AbortSignal.timeout(this.limits.timeMs) }));
-    const isLarge = task.submissions.some((submission) => sizeOf(submission) > LARGE_BYTES);
     try {
-      const results = await (isLarge ? this.oneLargeAtATime(start) : start());
+      const results = await this.onThread<TaskResult>(
+        'default',
+        task,
+        Math.max(...task.submissions.map(sizeOf)),
+      );
       return results.map((result) => ('error' in result ? this.failed(result.error) : result));
     } catch (error) {
       const limit = this.limitBehind(error);

@@ -1,20 +1,23 @@
 import { Controller, Get, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { ApiPage, type Caller, CurrentCaller, IdParam, type Page, PageQuery, Scope } from '#clients';
+import {
+  ApiFile,
+  ApiPage,
+  type Caller,
+  type Download,
+  sendFile,
+  CurrentCaller,
+  IdParam,
+  type Page,
+  PageQuery,
+  Scope,
+} from '#clients';
 import { EventDto } from '#events';
 import { Problem } from '#kernel';
 import { InvoiceFilter } from './invoice-filter';
 import { InvoiceDto } from './invoice.dto';
-import { type InvoiceFile, Invoices } from './invoices';
-
-const ApiFile = (): MethodDecorator =>
-  ApiOkResponse({
-    content: { '*/*': { schema: { type: 'string', format: 'binary' } } },
-    headers: {
-      'Railclerk-Mode': { description: 'Only `live` has legal effect.', schema: { type: 'string' } },
-    },
-  });
+import { Invoices } from './invoices';
 
 @ApiTags('Invoices')
 @Controller('invoices')
@@ -89,15 +92,7 @@ export class InvoicesController {
   }
 }
 
-async function send(reply: FastifyReply, what: string, file: InvoiceFile | undefined): Promise<void> {
+async function send(reply: FastifyReply, what: string, file: Download | undefined): Promise<void> {
   if (!file) throw new Problem(404, 'not-found', `The invoice has no ${what} yet.`);
-  // The bytes are someone else's: a browser must never run them as a page of this site.
-  const inert = {
-    'Content-Security-Policy': "sandbox; default-src 'none'",
-    'X-Content-Type-Options': 'nosniff',
-  };
-  await reply
-    .type(file.mediaType)
-    .headers({ 'Railclerk-Mode': file.mode, ...inert })
-    .send(file.bytes);
+  await sendFile(reply, file);
 }

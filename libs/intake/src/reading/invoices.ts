@@ -1,18 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { type Page, pageOf, type PageQuery, readPosition } from '#clients';
+import { type Download, type Page, pageOf, type PageQuery, readPosition } from '#clients';
 import { allOf, Database } from '#database';
 import { EVENT_COLUMNS, type EventDto } from '#events';
 import { Problem, Rails } from '#kernel';
-import type { Mode } from '#rail-sdk';
 import { wordsOf } from '../storing/words';
 import type { InvoiceFilter } from './invoice-filter';
 import { INVOICE_COLUMNS, type InvoiceDto, type InvoiceRow, toInvoiceDto } from './invoice.dto';
-
-export interface InvoiceFile {
-  readonly mode: Mode;
-  readonly mediaType: string;
-  readonly bytes: Buffer;
-}
 
 /** Reads one client's invoices. Another client's id is not found. */
 @Injectable()
@@ -60,9 +53,9 @@ export class Invoices {
   }
 
   /** The first of the named documents that the invoice has. */
-  async file(clientId: string, id: string, ...names: string[]): Promise<InvoiceFile | undefined> {
+  async file(clientId: string, id: string, ...names: string[]): Promise<Download | undefined> {
     const { mode } = await this.get(clientId, id);
-    const file = await this.database.row<Omit<InvoiceFile, 'mode'>>(
+    const file = await this.database.row<Omit<Download, 'mode'>>(
       `SELECT media_type AS "mediaType", bytes FROM documents WHERE invoice_id = $1 AND name = ANY($2)
        ORDER BY array_position($2, name) LIMIT 1`,
       [id, names],

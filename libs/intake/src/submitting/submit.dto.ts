@@ -34,7 +34,7 @@ export class BatchResultsDto {
   readonly results!: BatchResultDto[];
 }
 
-class FindingDto implements Finding {
+export class FindingDto implements Finding {
   @ApiProperty({ description: "The publisher's id where there is one." }) readonly rule!: string;
   @ApiProperty({ enum: ['error', 'warning', 'info'] }) readonly severity!: Severity;
   @ApiProperty({ enum: ['schema', 'schematron', 'built-in'] }) readonly source!: Finding['source'];

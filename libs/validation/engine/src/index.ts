@@ -7,3 +7,4 @@ export * from './packs/folder';
 export * from './packs/install';
 export * from './report';
 export * from './sha256';
+export * from './read-model';

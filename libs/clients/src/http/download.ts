@@ -1,0 +1,29 @@
+import { ApiOkResponse } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import type { Mode } from '#rail-sdk';
+
+export interface Download {
+  readonly bytes: Buffer;
+  readonly mediaType: string;
+  readonly mode: Mode;
+}
+
+export const ApiFile = (): MethodDecorator =>
+  ApiOkResponse({
+    content: { '*/*': { schema: { type: 'string', format: 'binary' } } },
+    headers: {
+      'Railclerk-Mode': { description: 'Only `live` has legal effect.', schema: { type: 'string' } },
+    },
+  });
+
+/** The bytes are someone else's: a browser must never run them as a page of this site. */
+export async function sendFile(reply: FastifyReply, { bytes, mediaType, mode }: Download): Promise<void> {
+  const inert = {
+    'Content-Security-Policy': "sandbox; default-src 'none'",
+    'X-Content-Type-Options': 'nosniff',
+  };
+  await reply
+    .type(mediaType)
+    .headers({ 'Railclerk-Mode': mode, ...inert })
+    .send(bytes);
+}

@@ -1,0 +1,115 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { isUUID } from 'class-validator';
+import { allOf, Database, type Sql, toJsonb } from '#database';
+import { type CareReason, STANDING_COLUMNS, type Standing, Transitions } from '#delivery';
+import { Chores, HOUR, SECOND, Time } from '#kernel';
+import type { BuyerStatus, InvoiceReference } from '#rail-sdk';
+
+interface Unmatched {
+  readonly id: string;
+  readonly client_id: string;
+  readonly about: InvoiceReference & { readonly invoiceId?: string; readonly number?: string };
+  readonly status: BuyerStatus | null;
+  readonly at: Date;
+  readonly code: string;
+  readonly reason: string | null;
+  readonly created_at: Date;
+}
+
+const CARE: Partial<Record<BuyerStatus, { readonly reason: CareReason; readonly message: string }>> = {
+  refused: { reason: 'refused_by_buyer', message: 'The buyer refused the invoice.' },
+  rejected: { reason: 'rejected', message: 'A platform rejected the invoice after it was accepted.' },
+};
+
+/** Applies later answers to the invoices that they are about. `accepted` itself is never overwritten. */
+@Injectable()
+export class Matcher implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly transitions: Transitions,
+    private readonly time: Time,
+    private readonly chores: Chores,
+  ) {}
+
+  onModuleInit(): void {
+    this.chores.add({
+      name: 'match-answers',
+      everyMs: 500,
+      run: () => this.database.transaction((sql) => this.matchOne(sql)),
+    });
+  }
+
+  private async matchOne(sql: Sql): Promise<boolean> {
+    const answer = await sql.row<Unmatched>(
+      `SELECT id, client_id, about, status, at, code, reason, created_at FROM answers
+       WHERE next_match_at <= $1 ORDER BY next_match_at, at, id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED`,
+      [this.time.now()],
+    );
+    if (!answer) return false;
+
+    // An answer can overtake the verdict that we poll for. It waits, or that verdict would clear its care item.
+    const invoice = await this.find(sql, answer);
+    if (invoice?.status === 'accepted' || invoice?.status === 'rejected') {
+      await this.apply(sql, answer, invoice);
+    } else {
+      const age = this.time.now().getTime() - answer.created_at.getTime();
+      const wait = Math.min(Math.max(age / 4, SECOND), HOUR);
+      await sql.rows(`UPDATE answers SET next_match_at = $2 WHERE id = $1`, [
+        answer.id,
+        this.time.after(wait),
+      ]);
+    }
+    return true;
+  }
+
+  /** A freed number may have been used again, so the answer goes to the last invoice that existed when it was given. */
+  private find(sql: Sql, { client_id, about, at }: Unmatched): Promise<Standing | undefined> {
+    const named =
+      about.invoiceId === undefined ? about.number !== undefined : isUUID(about.invoiceId, 'loose');
+    if (!named) return Promise.resolve(undefined);
+    const { where, parameters } = allOf(
+      [
+        [`client_id = ? AND kind = 'invoice' AND attempt > 0 AND status <> 'cancelled'`, client_id],
+        ['route = ANY(?)', about.routes],
+        ['id = ?', about.invoiceId],
+        ['number = ?', about.number],
+        ['issue_date::text = ?', about.issueDate],
+        ['seller = ?', about.seller],
+        ['details @> ?', about.details && toJsonb(about.details)],
+      ],
+      at,
+    );
+    return sql.row<Standing>(
+      `SELECT ${STANDING_COLUMNS} FROM invoices WHERE ${where}
+       ORDER BY created_at <= $1 DESC, position DESC LIMIT 1 FOR NO KEY UPDATE`,
+      parameters,
+    );
+  }
+
+  private async apply(sql: Sql, answer: Unmatched, invoice: Standing): Promise<void> {
+    const { id, status, code, reason, at } = answer;
+    await sql.rows(`UPDATE answers SET invoice_id = $2, next_match_at = NULL WHERE id = $1`, [
+      id,
+      invoice.id,
+    ]);
+    const { leads } = await sql.one<{ leads: boolean }>(
+      `WITH foremost AS (
+         SELECT id, status FROM answers WHERE invoice_id = $1 AND status IS NOT NULL ORDER BY rank DESC, at DESC, id DESC LIMIT 1
+       ), answered AS (
+         UPDATE invoices SET buyer_status = (SELECT status FROM foremost), updated_at = $3,
+           holds_number = holds_number AND (SELECT status FROM foremost) IS DISTINCT FROM 'rejected'
+         WHERE id = $1 RETURNING client_id, mode, invoice_event_data(invoices) AS data, replaced_by
+       ), announced AS (
+         INSERT INTO events (client_id, mode, type, invoice_id, data, created_at)
+         SELECT client_id, mode, 'invoice.answered', $1, data || jsonb_build_object('answer', $4::jsonb), $3 FROM answered
+       )
+       SELECT replaced_by IS NULL AND EXISTS (SELECT FROM foremost WHERE id = $2) AS leads FROM answered`,
+      [invoice.id, id, this.time.now(), toJsonb({ status, code, reason, at })],
+    );
+
+    const care = status && CARE[status];
+    if (!care || !leads || invoice.status !== 'accepted') return;
+    const error = { code, message: reason ? `${care.message} ${reason}` : care.message };
+    await this.transitions.apply([{ from: invoice, to: { care_reason: care.reason, error } }], { sql });
+  }
+}

@@ -1,0 +1,127 @@
+import { createHash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { v7 as timeOrderedId } from 'uuid';
+import { Database, type Sql, toJsonb } from '#database';
+import { Time } from '#kernel';
+import {
+  type Arrivals,
+  builtInError,
+  type InboundAnswer,
+  type InboundDocument,
+  type Mailbox,
+  type Mode,
+} from '#rail-sdk';
+
+/** One client's company on one route. */
+export interface Recipient {
+  readonly clientId: string;
+  readonly mode: Mode;
+  readonly route: string;
+  readonly seller: string;
+}
+
+/** Stores what arrives, as it came and once each. Nothing here reads it, so nothing in it can block the next. */
+@Injectable()
+export class Mailboxes {
+  constructor(
+    private readonly database: Database,
+    private readonly time: Time,
+  ) {}
+
+  of(recipient: Recipient): Mailbox {
+    return {
+      known: (railIds) => this.known(recipient, railIds),
+      store: (arrivals) => this.database.transaction((sql) => this.store(sql, recipient, arrivals)),
+    };
+  }
+
+  async store(sql: Sql, recipient: Recipient, { documents = [], answers = [] }: Arrivals): Promise<void> {
+    if (documents.length > 0) await this.storeDocuments(sql, recipient, documents);
+    if (answers.length > 0) await this.storeAnswers(sql, recipient, answers);
+  }
+
+  private async known(
+    { clientId, route, seller }: Recipient,
+    railIds: readonly string[],
+  ): Promise<Set<string>> {
+    const stored = `WHERE client_id = $1 AND route = $2 AND recipient = $3 AND rail_id = ANY($4)`;
+    const rows = await this.database.rows<{ rail_id: string }>(
+      `SELECT rail_id FROM inbox_items ${stored} UNION ALL SELECT rail_id FROM answers ${stored}`,
+      [clientId, route, seller, railIds],
+    );
+    return new Set(rows.map(({ rail_id }) => rail_id));
+  }
+
+  private async storeDocuments(
+    sql: Sql,
+    { clientId, mode, route, seller }: Recipient,
+    documents: readonly InboundDocument[],
+  ): Promise<void> {
+    const now = this.time.now();
+    const items = documents.map((document) => ({ ...document, id: timeOrderedId() }));
+    const files = items.flatMap(({ id, original, xml }) => [
+      { id, name: 'original', ...original },
+      ...(xml ? [{ id, name: 'xml', mediaType: 'application/xml', bytes: xml }] : []),
+    ]);
+    const rows = items.map(
+      ({ id, railId, original, xml, unreadable, receivedAt, details, route: format }) => ({
+        id,
+        rail_id: railId,
+        format: format ?? route,
+        details: details ?? {},
+        sha256: createHash('sha256').update(original.bytes).digest('hex'),
+        xml_size: unreadable === undefined ? (xml ?? original.bytes).length : 0,
+        received_at: receivedAt ?? now,
+        findings: unreadable === undefined ? [] : [builtInError('unreadable', '/', unreadable)],
+      }),
+    );
+    await sql.rows(
+      `WITH stored AS (
+         INSERT INTO inbox_items (client_id, mode, route, recipient, created_at, id, rail_id, format, details, sha256, xml_size, received_at, findings)
+         SELECT $1, $2, $3, $4, $5, * FROM jsonb_to_recordset($6) AS item (
+           id uuid, rail_id text, format text, details jsonb, sha256 text, xml_size integer, received_at timestamptz, findings jsonb)
+         ON CONFLICT (client_id, route, recipient, rail_id) DO NOTHING RETURNING id
+       )
+       INSERT INTO inbox_files SELECT id, name, $1, media_type, bytes
+       FROM unnest($7::uuid[], $8::text[], $9::text[], $10::bytea[]) AS file (id, name, media_type, bytes) JOIN stored USING (id)`,
+      [
+        clientId,
+        mode,
+        route,
+        seller,
+        now,
+        toJsonb(rows),
+        files.map(({ id }) => id),
+        files.map(({ name }) => name),
+        files.map(({ mediaType }) => mediaType),
+        files.map(({ bytes }) => bytes),
+      ],
+    );
+  }
+
+  private async storeAnswers(
+    sql: Sql,
+    { clientId, route, seller }: Recipient,
+    answers: readonly InboundAnswer[],
+  ): Promise<void> {
+    const now = this.time.now();
+    const rows = answers.map(({ railId, about, status, rank, at, code, reason, original }) => ({
+      rail_id: railId,
+      about: { ...about, routes: about.routes ?? [route] },
+      status,
+      rank,
+      at: Number.isNaN(at.getTime()) ? now : at,
+      code,
+      reason,
+      media_type: original?.mediaType,
+      bytes: original && `\\x${Buffer.from(original.bytes).toString('hex')}`,
+    }));
+    await sql.rows(
+      `INSERT INTO answers (client_id, route, recipient, created_at, next_match_at, rail_id, about, status, rank, at, code, reason, media_type, bytes)
+       SELECT $1, $2, $3, $4, $4, * FROM jsonb_to_recordset($5) AS answer (
+         rail_id text, about jsonb, status text, rank integer, at timestamptz, code text, reason text, media_type text, bytes bytea)
+       ON CONFLICT (client_id, route, recipient, rail_id) DO NOTHING`,
+      [clientId, route, seller, now, toJsonb(rows)],
+    );
+  }
+}

@@ -1,0 +1,69 @@
+import { Controller, Get, Query, Res } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { ApiFile, ApiPage, type Caller, CurrentCaller, IdParam, type Page, Scope, sendFile } from '#clients';
+import { Inbox } from './inbox';
+import { InboxFilter, InboxItemDto, InboxReadingDto } from './item.dto';
+
+@ApiTags('Inbox')
+@Controller('inbox')
+export class InboxController {
+  constructor(private readonly inbox: Inbox) {}
+
+  @Get()
+  @Scope('read')
+  @ApiOperation({ summary: 'List received invoices, newest first' })
+  @ApiPage(InboxItemDto)
+  listInbox(
+    @CurrentCaller() { clientId }: Caller,
+    @Query() filter: InboxFilter,
+  ): Promise<Page<InboxItemDto>> {
+    return this.inbox.list(clientId, filter);
+  }
+
+  @Get(':id')
+  @Scope('read')
+  @ApiOperation({ summary: 'Read a received invoice' })
+  @ApiOkResponse({ type: InboxItemDto })
+  getInboxItem(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('inbox item') id: string,
+  ): Promise<InboxItemDto> {
+    return this.inbox.get(clientId, id);
+  }
+
+  @Get(':id/original')
+  @Scope('read')
+  @ApiOperation({ summary: 'Its bytes, exactly as they came' })
+  @ApiFile()
+  async getInboxOriginal(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('inbox item') id: string,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    await sendFile(reply, await this.inbox.file(clientId, id, 'original'));
+  }
+
+  @Get(':id/xml')
+  @Scope('read')
+  @ApiOperation({ summary: 'Its XML, out of any ZIP, PDF or envelope' })
+  @ApiFile()
+  async getInboxXml(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('inbox item') id: string,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    await sendFile(reply, await this.inbox.file(clientId, id, 'xml'));
+  }
+
+  @Get(':id/json')
+  @Scope('read')
+  @ApiOperation({ summary: 'Its reading in the JSON model' })
+  @ApiOkResponse({ type: InboxReadingDto })
+  getInboxJson(
+    @CurrentCaller() { clientId }: Caller,
+    @IdParam('inbox item') id: string,
+  ): Promise<InboxReadingDto> {
+    return this.inbox.reading(clientId, id);
+  }
+}

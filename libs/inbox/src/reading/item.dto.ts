@@ -1,0 +1,64 @@
+import { ApiProperty } from '@nestjs/swagger';
+import { CalendarDay, Field, Instant, OneOrMore, Optional, PageQuery, Text } from '#clients';
+import { FindingDto } from '#intake';
+import {
+  type CompleteInvoice,
+  INVOICE_TYPES,
+  type InvoiceType,
+  type JsonObject,
+  type Mode,
+  MODES,
+} from '#rail-sdk';
+import { VERDICTS } from '#validation';
+
+export const INBOX_VERDICTS = [...VERDICTS, 'unreadable'] as const;
+export type InboxVerdict = (typeof INBOX_VERDICTS)[number];
+
+export const ITEM_COLUMNS = `id, route, mode, recipient, rail_id, verdict, findings, type, number, issue_date, supply_date,
+  seller, seller_name, buyer, buyer_name, currency, total, sha256, details, received_at, created_at`;
+
+/** The invoice's own fields are null when it is `unreadable`. */
+export class InboxItemDto {
+  @Field('Its id in this gateway.', { format: 'uuid' }) readonly id!: string;
+  @Field('The route that it came by.') readonly route!: string;
+  @Field("The client's mode.", { enum: MODES }) readonly mode!: Mode;
+  @Field("The client's company that it came to.") readonly recipient!: string;
+  @Field("The rail's id for it.") readonly rail_id!: string;
+  @Field('It is kept whatever the verdict.', { enum: INBOX_VERDICTS }) readonly verdict!: InboxVerdict;
+  @Field('What is wrong with it: the first 100.', { type: [FindingDto] }) readonly findings!: FindingDto[];
+  @Optional('What kind of invoice it is.', { enum: INVOICE_TYPES }) readonly type!: InvoiceType | null;
+  @Optional("The seller's number for it.") readonly number!: string | null;
+  @Optional('The issue date.', { format: 'date' }) readonly issue_date!: string | null;
+  @Optional('The date of supply.', { format: 'date' }) readonly supply_date!: string | null;
+  @Optional("The seller's VAT number or other id.") readonly seller!: string | null;
+  @Optional("The seller's name.") readonly seller_name!: string | null;
+  @Optional("The buyer's VAT number or other id.") readonly buyer!: string | null;
+  @Optional("The buyer's name.") readonly buyer_name!: string | null;
+  @Optional('The currency of the total.') readonly currency!: string | null;
+  @Optional('Including VAT, as a decimal string.') readonly total!: string | null;
+  @Field('Hex SHA-256 of the original.') readonly sha256!: string;
+  @Field('What else the rail said about it.', { type: Object }) readonly details!: JsonObject;
+  @Field('When the rail received it.') readonly received_at!: Date;
+  @Field('When this gateway stored it.') readonly created_at!: Date;
+}
+
+export class InboxReadingDto {
+  @ApiProperty({ allOf: [{ $ref: '#/components/schemas/ModelInvoice' }], type: Object })
+  readonly invoice!: CompleteInvoice;
+
+  @Field('What the document holds and the model has no place for.', { type: [FindingDto] })
+  readonly findings!: readonly FindingDto[];
+}
+
+export class InboxFilter extends PageQuery {
+  @Text('A route.') readonly route?: string;
+  @Text("The client's company that it came to.") readonly recipient?: string;
+  @Text("The seller's VAT number or other id.") readonly seller?: string;
+  @Text('The exact number.') readonly number?: string;
+  @Text("Part of the number, or of the seller's name or id.") readonly q?: string;
+  @OneOrMore(INVOICE_TYPES) readonly type?: string[];
+  @OneOrMore(INBOX_VERDICTS) readonly verdict?: string[];
+  @CalendarDay('The earliest issue date.') readonly issued_from?: string;
+  @CalendarDay('The latest issue date.') readonly issued_to?: string;
+  @Instant('Stored at or after this.') readonly created_from?: string;
+}

@@ -1,0 +1,134 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Database, toJsonb } from '#database';
+import { Chores, Settings, Time } from '#kernel';
+import { builtInError, type Finding, type InvoiceSummary, type Mode } from '#rail-sdk';
+import { type Examination, ValidatorPool } from '#validation';
+import type { InboxVerdict } from './item.dto';
+
+const ITEMS_PER_RUN = 100;
+const BYTES_PER_RUN = 8_000_000;
+/** Above any rail's limit. A longer document is kept and flagged, and not parsed. */
+const MAX_READ_BYTES = 25_000_000;
+const FINDINGS_KEPT = 100;
+
+interface Unread {
+  readonly id: string;
+  readonly mode: Mode;
+  readonly format: string;
+  readonly findings: Finding[];
+  readonly xml: Buffer | null;
+}
+
+interface Reading {
+  readonly verdict: InboxVerdict;
+  readonly findings: readonly Finding[];
+  readonly summary?: InvoiceSummary;
+}
+
+const unreadable = (why: string): Reading => ({
+  verdict: 'unreadable',
+  findings: [builtInError('unreadable', '/', why)],
+});
+
+/** Reads and judges stored items, then lists and announces them. Whatever an item holds, it ends up listed. */
+@Injectable()
+export class Reader implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly pool: ValidatorPool,
+    private readonly time: Time,
+    private readonly settings: Settings,
+    private readonly chores: Chores,
+  ) {}
+
+  onModuleInit(): void {
+    this.chores.add({ name: 'read-inbox', everyMs: 250, run: () => this.readSome() });
+  }
+
+  private async readSome(): Promise<boolean> {
+    const items = await this.claim();
+    const readings = new Map<string, Reading>();
+    for (const { id, findings, xml } of items) {
+      if (findings.length > 0) readings.set(id, { verdict: 'unreadable', findings });
+      else if (!xml) readings.set(id, unreadable(`The document is longer than ${MAX_READ_BYTES} bytes.`));
+    }
+    for (const mode of new Set(items.map((item) => item.mode))) {
+      const ofMode = items.filter((item) => item.mode === mode && !readings.has(item.id));
+      (await this.read(ofMode, mode)).forEach((reading, index) =>
+        readings.set((ofMode[index] as Unread).id, reading),
+      );
+    }
+    if (items.length > 0) await this.list(readings);
+    return items.length > 0;
+  }
+
+  /** The claim only saves work: an item that two workers read is still listed once. */
+  private claim(): Promise<Unread[]> {
+    return this.database.rows<Unread>(
+      `WITH oldest AS (
+         SELECT id, xml_size FROM inbox_items WHERE position IS NULL AND reading_until < clock_timestamp()
+         ORDER BY id LIMIT ${ITEMS_PER_RUN} FOR NO KEY UPDATE SKIP LOCKED
+       )
+       UPDATE inbox_items SET reading_until = clock_timestamp() + make_interval(secs => $1)
+       WHERE id = ANY(ARRAY(
+         SELECT id FROM (SELECT id, sum(xml_size) OVER (ORDER BY id) - xml_size AS before FROM oldest) AS running
+         WHERE before < ${BYTES_PER_RUN}))
+       RETURNING id, mode, format, findings,
+         (SELECT bytes FROM inbox_files WHERE item_id = id AND xml_size <= ${MAX_READ_BYTES} AND findings = '[]'
+          ORDER BY name = 'xml' DESC LIMIT 1) AS xml`,
+      [this.settings.values.LEASE_SECONDS],
+    );
+  }
+
+  /** If the pool is busy this throws, and the items are read once their claim has lapsed. */
+  private async read(items: readonly Unread[], mode: Mode): Promise<Reading[]> {
+    const submissions = items.map(({ format, xml }) => ({ route: format, xml: xml as Buffer }));
+    return (await this.pool.examineAll(submissions, { mode, now: this.time.now() })).map(readingOf);
+  }
+
+  /** Under a lock, so that positions are in commit order and a cursor never skips an item. */
+  private list(readings: ReadonlyMap<string, Reading>): Promise<void> {
+    const rows = [...readings].map(([id, { verdict, findings, summary }]) => ({
+      id,
+      verdict,
+      findings: findings.slice(0, FINDINGS_KEPT),
+      type: summary?.type,
+      number: summary?.number,
+      issue_date: summary?.issueDate,
+      supply_date: summary?.supplyDate,
+      seller: summary?.seller.id,
+      seller_name: summary?.seller.name,
+      buyer: summary?.buyer.id,
+      buyer_name: summary?.buyer.name,
+      currency: summary?.currency,
+      total: summary?.total,
+    }));
+    return this.database.transaction(async (sql) => {
+      await sql.rows(`SELECT pg_advisory_xact_lock(hashtextextended('list inbox items', 0))`);
+      await sql.rows(
+        `WITH reading AS (
+           SELECT item.*, nextval('inbox_positions') AS place
+           FROM (SELECT * FROM jsonb_populate_recordset(NULL::inbox_items, $1) ORDER BY id) AS item
+         ), listed AS (
+           UPDATE inbox_items AS item SET position = place,
+             (verdict, findings, type, number, issue_date, supply_date, seller, seller_name, buyer, buyer_name, currency, total) = (
+               reading.verdict, reading.findings, reading.type, reading.number, reading.issue_date, reading.supply_date, reading.seller,
+               reading.seller_name, reading.buyer, reading.buyer_name, reading.currency, reading.total)
+           FROM reading WHERE item.id = reading.id AND item.id = ANY($2) AND item.position IS NULL RETURNING item.*
+         )
+         INSERT INTO events (client_id, mode, type, data, created_at)
+         SELECT client_id, mode, 'invoice.received', jsonb_build_object(
+           'id', id, 'route', route, 'mode', mode, 'recipient', recipient, 'rail_id', rail_id, 'verdict', verdict,
+           'type', type, 'number', number, 'seller', seller, 'currency', currency, 'total', total), $3
+         FROM listed ORDER BY position`,
+        [toJsonb(rows), [...readings.keys()], this.time.now()],
+      );
+    });
+  }
+}
+
+function readingOf(examination: Examination): Reading {
+  if ('refusal' in examination) return unreadable(examination.refusal.detail);
+  const { verdict, findings, summary } = examination.report;
+  return { verdict: summary ? verdict : 'unreadable', findings, summary };
+}

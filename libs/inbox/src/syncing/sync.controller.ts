@@ -1,0 +1,84 @@
+import { Body, Controller, Get, HttpCode, Post, Query } from '@nestjs/common';
+import { ApiAcceptedResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import {
+  ApiPage,
+  type Caller,
+  Count,
+  CurrentCaller,
+  type Page,
+  pageOf,
+  PageQuery,
+  readPosition,
+  Scope,
+} from '#clients';
+import { Database } from '#database';
+import { Problem, Rails, Time } from '#kernel';
+import { IS_SYNCED, SyncStore } from './sync-store';
+import { SyncDto, SyncRequest } from './sync.dto';
+
+@ApiTags('Inbox')
+@Controller('inbox/sync')
+export class SyncController {
+  constructor(
+    private readonly syncs: SyncStore,
+    private readonly database: Database,
+    private readonly rails: Rails,
+    private readonly time: Time,
+  ) {}
+
+  @Post()
+  @HttpCode(202)
+  @Scope('admin')
+  @ApiOperation({
+    summary: 'Ask for a sync now',
+    description: "It skips the gap between syncs, but not the rail's caps.",
+  })
+  @ApiAcceptedResponse({ type: Count, description: 'How many companies will be synced.' })
+  async requestSync(
+    @CurrentCaller() { clientId }: Caller,
+    @Body() { route, seller, from }: SyncRequest,
+  ): Promise<Count> {
+    await this.syncs.enrol();
+    const requested = await this.database.rows(
+      `UPDATE inbox_syncs SET next_run_at = $4, request_id = gen_random_uuid(), request_from = least(request_from, $5)
+       FROM credentials
+       WHERE (credentials.client_id, credentials.route, credentials.seller) = (inbox_syncs.client_id, inbox_syncs.route, inbox_syncs.seller)
+         AND credentials.client_id = $3 AND ${IS_SYNCED} AND credentials.route = coalesce($6, credentials.route)
+         AND ($7::text[] IS NULL OR credentials.seller = ANY($7))
+       RETURNING true`,
+      [
+        ...this.syncs.routes,
+        clientId,
+        this.time.now(),
+        from && new Date(from),
+        route && this.rails.get(route).route,
+        seller && this.rails.spellingsOf(seller),
+      ],
+    );
+    if (requested.length > 0) return { count: requested.length };
+    throw new Problem(
+      409,
+      'not-receiving',
+      'No such company fetches its invoices. Post its credential with "receive": true.',
+    );
+  }
+
+  @Get()
+  @Scope('read')
+  @ApiOperation({ summary: "Show how up to date each company's inbox is" })
+  @ApiPage(SyncDto)
+  async listSyncs(@CurrentCaller() { clientId }: Caller, @Query() query: PageQuery): Promise<Page<SyncDto>> {
+    const rows = await this.database.rows<SyncDto & { id: string }>(
+      `SELECT inbox_syncs.id, route, seller, receive, synced_at, next_run_at, error
+       FROM inbox_syncs JOIN credentials USING (client_id, route, seller)
+       WHERE client_id = $3 AND ${IS_SYNCED} AND inbox_syncs.id > $4 ORDER BY inbox_syncs.id LIMIT $5`,
+      [...this.syncs.routes, clientId, readPosition(query) ?? 0, query.limit + 1],
+    );
+    return pageOf(
+      rows,
+      query,
+      ({ id }) => id,
+      ({ id, ...sync }) => sync,
+    );
+  }
+}

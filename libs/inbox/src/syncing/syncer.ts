@@ -1,0 +1,133 @@
+import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Credentials } from '#clients';
+import { LADDER_MS, LeaseLost } from '#delivery';
+import { Chores, HOUR, loggable, Rails, SECOND, Time } from '#kernel';
+import { RailHost } from '#rail-host';
+import type { Receiver, Sync, SyncOutcome } from '#rail-sdk';
+import { Mailboxes } from '../mailboxes';
+import { type Ending, type LeasedSync, SyncStore } from './sync-store';
+
+const SYNCS_AT_ONCE = 8;
+
+/** Runs the rails' receivers. A failure here is shown and retried, and never touches sending. */
+@Injectable()
+export class Syncer implements OnModuleInit, OnModuleDestroy {
+  private readonly logger = new Logger(Syncer.name);
+  private readonly running = new Set<Promise<void>>();
+  private stopping = false;
+
+  constructor(
+    private readonly syncs: SyncStore,
+    private readonly mailboxes: Mailboxes,
+    private readonly credentials: Credentials,
+    private readonly host: RailHost,
+    private readonly rails: Rails,
+    private readonly time: Time,
+    private readonly chores: Chores,
+  ) {}
+
+  onModuleInit(): void {
+    this.chores.add({ name: 'enrol-inboxes', everyMs: 2 * SECOND, run: () => this.syncs.enrol() });
+    this.chores.add({
+      name: 'sync-inboxes',
+      everyMs: 250,
+      run: () => this.startDue(),
+      finished: () => this.finished(),
+    });
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopping = true;
+    await this.finished();
+  }
+
+  private async finished(): Promise<void> {
+    await Promise.all(this.running);
+  }
+
+  private async startDue(): Promise<void> {
+    if (this.stopping || this.running.size >= SYNCS_AT_ONCE) return;
+    for (const leased of await this.syncs.leaseDue(SYNCS_AT_ONCE - this.running.size)) {
+      const run = this.serve(leased).finally(() => this.running.delete(run));
+      this.running.add(run);
+    }
+  }
+
+  /** A renewal or a release that fails only lets the lease lapse, and the next run starts from the cursor. */
+  private async serve(leased: LeasedSync): Promise<void> {
+    const rail = this.rails.get(leased.route);
+    const receiver = rail.receiver as Receiver<unknown>;
+    const renewing = setInterval(
+      () => void this.syncs.renew(leased).catch(() => undefined),
+      (this.syncs.leaseSeconds * SECOND) / 5,
+    );
+    const outcome = await this.run(leased, receiver).catch((error: unknown) => this.surprise(leased, error));
+    clearInterval(renewing);
+    await this.syncs.release(leased, this.endingOf(outcome, leased, receiver)).catch(() => undefined);
+  }
+
+  private async run(leased: LeasedSync, receiver: Receiver<unknown>): Promise<SyncOutcome> {
+    const credential = await this.credentials.forLane(leased);
+    if (!credential || credential.refused) {
+      return {
+        kind: 'credential_refused',
+        code: 'CREDENTIAL_REFUSED',
+        message: 'The credential does not work. Post a new one to /credentials.',
+      };
+    }
+    const sync: Sync = {
+      ...this.mailboxes.of(leased),
+      cursor: this.syncs.cursorOf(leased),
+      since: leased.since,
+      wantsDocuments: leased.wantsDocuments,
+      request: leased.requestId ? { from: leased.requestFrom ?? undefined } : undefined,
+      commit: (cursor, arrivals = {}) => this.syncs.commit(leased, cursor, arrivals),
+    };
+    const lane = await this.host.forLane(this.rails.get(leased.route), leased, credential);
+    // A sync may probe, or a company that only receives would wait behind an open breaker for ever.
+    const context = lane.begin({
+      breaker: 'probe',
+      assertEntitled: () => {
+        if (this.stopping) throw new LeaseLost();
+      },
+    });
+    const outcome = await receiver.sync(sync, context);
+    await context.http.conclude(
+      outcome.kind === 'synced' || outcome.kind === 'unfinished' ? { kind: 'pending' } : outcome,
+      'question',
+    );
+    return outcome;
+  }
+
+  private surprise({ route, id }: LeasedSync, error: unknown): SyncOutcome {
+    if (error instanceof LeaseLost) return { kind: 'unfinished', resumeAt: this.time.now() };
+    this.logger.error({ route, sync: id, error: loggable(error) }, 'A sync failed');
+    return {
+      kind: 'temporary',
+      code: 'RAIL_ERROR',
+      message: "The sync failed unexpectedly. The gateway's log says where.",
+    };
+  }
+
+  private endingOf(
+    outcome: SyncOutcome,
+    { mode, failures }: LeasedSync,
+    receiver: Receiver<unknown>,
+  ): Ending {
+    switch (outcome.kind) {
+      case 'synced':
+        return { nextRunAt: this.time.after(receiver.everyMs(mode)), synced: true };
+      case 'unfinished':
+        return { nextRunAt: outcome.resumeAt };
+      case 'held':
+      case 'throttled':
+        return { nextRunAt: outcome.until };
+      case 'temporary':
+      case 'credential_refused':
+        return {
+          nextRunAt: this.time.after(LADDER_MS[failures] ?? HOUR),
+          error: { code: outcome.code, message: outcome.message },
+        };
+    }
+  }
+}

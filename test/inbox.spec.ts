@@ -1,0 +1,213 @@
+import { HOUR, MINUTE } from '#kernel';
+import { ksef } from '#rails/pl-ksef';
+import { startTestGateway } from '#test/gateway';
+import { fa3 } from '#test/invoices';
+
+const ROUTE = 'PL-KSEF';
+const COMPANY = 'PL1234563218';
+
+/** The core of receiving, behind a receiver that each test scripts. */
+let script;
+const receiver = { everyMs: () => 15 * MINUTE, hasAnswers: true, sync: (sync) => script(sync) };
+
+let gateway, api;
+beforeAll(async () => {
+  gateway = await startTestGateway({ rails: [{ ...ksef, receiver }] });
+});
+beforeEach(async () => {
+  script = async () => ({ kind: 'synced' });
+  await gateway.database.rows('DELETE FROM credentials');
+  api = await gateway.createClient();
+});
+afterAll(() => gateway.close());
+
+const switchOn = () => api.post('/credentials', { route: ROUTE, seller: COMPANY, receive: true });
+const xmlFile = (text) => ({ bytes: Buffer.from(text), mediaType: 'application/xml' });
+const inbox = async (query = '') => (await api.get(`/inbox${query}`)).body.data;
+const syncState = async () => (await api.get('/inbox/sync')).body.data[0];
+
+async function arrive(arrivals) {
+  script = async (sync) => {
+    await sync.commit(null, arrivals);
+    return { kind: 'synced' };
+  };
+  expect((await api.post('/inbox/sync')).status).toBe(202);
+  await gateway.settle();
+  await gateway.settle();
+}
+
+describe('the inbox', () => {
+  it('lists each document once, with its bytes, its reading and an event', async () => {
+    await switchOn();
+    const xml = fa3('IN/1');
+    const wrapped = {
+      railId: 'A',
+      original: { bytes: Buffer.from('PK…'), mediaType: 'application/zip' },
+      xml: Buffer.from(xml),
+    };
+    await arrive({ documents: [wrapped, wrapped] });
+    await arrive({ documents: [wrapped] });
+
+    const items = await inbox();
+    expect(items).toEqual([
+      expect.objectContaining({ rail_id: 'A', recipient: COMPANY, number: 'IN/1', mode: 'sandbox' }),
+    ]);
+    const { id } = items[0];
+    expect((await api.get(`/inbox/${id}/original`)).body).toBe('PK…');
+    expect((await api.get(`/inbox/${id}/xml`)).body).toBe(xml);
+    expect((await api.get(`/inbox/${id}/json`)).body.invoice).toMatchObject({
+      number: 'IN/1',
+      currency: 'PLN',
+    });
+    expect((await api.get('/events?type=invoice.received')).body.data.map(({ data }) => data.id)).toEqual([
+      id,
+    ]);
+    expect([await inbox('?q=in/'), await inbox('?q=%25')].map(({ length }) => length)).toEqual([1, 0]);
+
+    const other = await gateway.createClient();
+    expect((await other.get('/inbox')).body.data).toEqual([]);
+    for (const part of ['', '/original', '/xml', '/json'])
+      expect((await other.get(`/inbox/${id}${part}`)).status).toBe(404);
+  });
+
+  it('keeps and flags what is invalid or unreadable, and goes on behind it', async () => {
+    await switchOn();
+    const garbled = { bytes: Buffer.from([0x3c, 0xff, 0x00, 0xfe]), mediaType: 'application/xml' };
+    await arrive({
+      documents: [
+        { railId: 'garbled', original: garbled },
+        { railId: 'wrapper', original: xmlFile('%PDF'), unreadable: 'The PDF holds no XML.' },
+        { railId: 'invalid', original: xmlFile(fa3('IN/2', { P_1: '2999-01-01' })) },
+        { railId: 'good', original: xmlFile(fa3('IN/3')) },
+      ],
+    });
+    const [good, invalid, wrapper, unreadable] = await inbox();
+    expect([good.number, invalid.verdict, wrapper.verdict, unreadable.verdict]).toEqual([
+      'IN/3',
+      'invalid',
+      'unreadable',
+      'unreadable',
+    ]);
+    expect(wrapper.findings[0].message).toBe('The PDF holds no XML.');
+    expect((await api.get(`/inbox/${unreadable.id}/original`)).bytes).toEqual(garbled.bytes);
+    expect((await api.get(`/inbox/${unreadable.id}/json`)).status).toBe(422);
+  });
+});
+
+describe('a sync', () => {
+  it('runs only once receiving is on, keeps its gap, and runs at once when asked', async () => {
+    script = jest.fn(async () => ({ kind: 'synced' }));
+    expect((await api.post('/inbox/sync')).status).toBe(409);
+    await switchOn();
+    await gateway.settle();
+    gateway.time.advance(14 * MINUTE);
+    await gateway.settle();
+    expect(script).toHaveBeenCalledTimes(1);
+
+    await api.post('/inbox/sync', { seller: '123-456-32-18', from: '2026-11-01' });
+    await gateway.settle();
+    gateway.time.advance(15 * MINUTE);
+    await gateway.settle();
+    expect(script.mock.calls.map(([{ request }]) => request)).toEqual([
+      undefined,
+      { from: new Date('2026-11-01') },
+      undefined,
+    ]);
+  });
+
+  it('shows a failure, resumes from its last commit, and keeps the cursor when the credential is replaced', async () => {
+    const cursors = [];
+    script = async (sync) => {
+      if (cursors.push(sync.cursor) === 1) await sync.commit({ page: 2 });
+      return { kind: 'temporary', code: 'HTTP_500', message: 'Page 2 failed.' };
+    };
+    await switchOn();
+    await gateway.runUntil(() => cursors.length === 3, { step: MINUTE });
+    expect(await syncState()).toMatchObject({ synced_at: null, error: { code: 'HTTP_500' } });
+    expect((await api.get('/events?type=inbox.*')).body.data).toHaveLength(1);
+
+    script = async ({ cursor }) => cursors.push(cursor) && { kind: 'synced' };
+    await switchOn();
+    await gateway.runUntil(async () => (await syncState()).error === null, { step: 5 * MINUTE });
+    expect(cursors).toEqual([undefined, { page: 2 }, { page: 2 }, { page: 2 }]);
+  });
+
+  it('stores nothing from a worker that has lost it', async () => {
+    script = async (sync) => {
+      script = async () => ({ kind: 'synced' });
+      await gateway.database.rows(
+        'UPDATE inbox_syncs SET lease_token = gen_random_uuid() WHERE client_id = $1',
+        [api.clientId],
+      );
+      await sync.commit('late', { documents: [{ railId: 'late', original: xmlFile(fa3('IN/4')) }] });
+      return { kind: 'synced' };
+    };
+    await switchOn();
+    await gateway.settle();
+    expect(await gateway.database.rows(`SELECT FROM inbox_items WHERE rail_id = 'late'`)).toEqual([]);
+  });
+});
+
+describe('later answers', () => {
+  let serial = 0;
+  const answer = (number, status, rank, more = {}) => ({
+    railId: `${++serial}`,
+    about: { number },
+    status,
+    rank,
+    at: gateway.time.now(),
+    code: `C${rank}`,
+    ...more,
+  });
+  const sent = async (number) =>
+    gateway.runUntilStatus((await api.post('/invoices/xml', fa3(number))).body.id, 'accepted', { api });
+  const read = async ({ id }) => (await api.get(`/invoices/${id}`)).body;
+
+  it('set buyer_status whatever their order, and a refusal goes to care without undoing acceptance', async () => {
+    const invoice = await sent('OUT/1');
+    await arrive({ answers: [answer('OUT/1', 'refused', 9, { reason: 'Wrong price.' })] });
+    await arrive({ answers: [answer('OUT/1', 'delivered', 1), answer('OUT/1', undefined, 10)] });
+    expect(await read(invoice)).toMatchObject({
+      status: 'accepted',
+      buyer_status: 'refused',
+      care_reason: 'refused_by_buyer',
+      error: { message: expect.stringContaining('Wrong price.') },
+    });
+    expect((await api.get(`/invoices/${invoice.id}/answers`)).body.data).toHaveLength(3);
+    expect((await api.post('/invoices/xml', fa3('OUT/1', { P_1M: 'Gdańsk', Nazwa: 'Other' }))).status).toBe(
+      409,
+    );
+  });
+
+  it("free the number on a platform's rejection, and leave the replacement alone", async () => {
+    const invoice = await sent('OUT/2');
+    const givenAt = gateway.time.now();
+    await arrive({ answers: [answer('OUT/2', 'rejected', 9)] });
+    expect(await read(invoice)).toMatchObject({ status: 'accepted', care_reason: 'rejected' });
+
+    gateway.time.advance(MINUTE);
+    const replacement = await api.post('/invoices/xml', fa3('OUT/2', { Nazwa: 'Corrected' }));
+    expect(replacement.status).toBe(202);
+    await arrive({ answers: [answer('OUT/2', 'rejected', 9, { at: givenAt })] });
+    expect(await read(invoice)).toMatchObject({ care_reason: null, replaced_by: replacement.body.id });
+    expect((await read(replacement.body)).buyer_status).toBeNull();
+  });
+
+  it("wait for an invoice that is not there yet, and never reach another client's", async () => {
+    const other = await gateway.createClient();
+    const foreign = (await other.post('/invoices/xml', fa3('OUT/3', { NIP: '5260250274' }))).body;
+    await gateway.runUntilStatus(foreign.id, 'accepted', { api: other });
+    await gateway.database.rows('DELETE FROM credentials');
+    await switchOn();
+    await arrive({
+      answers: [answer('OUT/3', 'approved', 2), answer('', 'paid', 3, { about: { invoiceId: 'not an id' } })],
+    });
+
+    const invoice = await sent('OUT/3');
+    await gateway.runUntil(async () => (await read(invoice)).buyer_status === 'approved', {
+      step: HOUR,
+      limit: HOUR,
+    });
+    expect((await other.get(`/invoices/${foreign.id}`)).body.buyer_status).toBeNull();
+  });
+});
