@@ -8,6 +8,7 @@ const PURE = ['xml', 'clock', 'invoice', 'schematron'];
 const LAYERS = [
   ...PURE,
   'rail-sdk',
+  'validation/engine',
   'kernel',
   'database',
   'outbound',
@@ -15,7 +16,6 @@ const LAYERS = [
   'rail-host',
   'clients',
   'directory',
-  'validation/engine',
   'validation',
   'events',
   'delivery',

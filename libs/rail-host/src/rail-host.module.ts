@@ -2,13 +2,14 @@ import { Global, Module, type OnModuleInit } from '@nestjs/common';
 import { Chores, MINUTE } from '#kernel';
 import { Breakers } from './breakers';
 import { CallLog } from './call-log';
+import { PinnedFiles } from './pinned-files';
 import { RailHost } from './rail-host';
 import { ReportedLimits } from './reported-limits';
 import { Stores } from './stores';
 
 @Global()
 @Module({
-  providers: [RailHost, Breakers, CallLog, ReportedLimits, Stores],
+  providers: [RailHost, Breakers, CallLog, PinnedFiles, ReportedLimits, Stores],
   exports: [RailHost, Breakers, CallLog, ReportedLimits],
 })
 export class RailHostModule implements OnModuleInit {

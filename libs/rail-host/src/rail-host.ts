@@ -9,6 +9,7 @@ import { CallLog } from './call-log';
 import { type Caller, Counters } from './counters';
 import { networkOf, type NetworkServices } from './network';
 import { Operation, type OperationServices, type OperationTerms } from './operation';
+import { PinnedFiles } from './pinned-files';
 import { ReportedLimits } from './reported-limits';
 import { Stores } from './stores';
 
@@ -50,6 +51,7 @@ export class RailHost {
     private readonly sandbox: SandboxAddress,
     private readonly stores: Stores,
     private readonly reportedLimits: ReportedLimits,
+    private readonly pinnedFiles: PinnedFiles,
     quota: Quota,
     breakers: Breakers,
     outbound: Outbound,
@@ -147,6 +149,7 @@ export class RailHost {
       http,
       network: networkOf(http, { mode, sandboxUrl }, this.services),
       shared: this.stores.of({ scope: `${route}|${mode}` }),
+      pinned: (file) => this.pinnedFiles.read(file),
       now: () => this.services.time.now(),
       warn: (message, fields) => this.logger.warn({ ...fields, route, mode }, message),
     };

@@ -1,4 +1,6 @@
 import type { Rail } from '#rail-sdk';
+import { xrechnung } from '#rails/de-xrechnung';
+import { peppol } from '#rails/peppol';
 import { ksef } from '#rails/pl-ksef';
 
-export const BUILT_IN_RAILS: readonly Rail[] = [ksef];
+export const BUILT_IN_RAILS: readonly Rail[] = [ksef, peppol, xrechnung];

@@ -48,6 +48,8 @@ export class Lane {
       credential,
       now,
       shared: this.shared,
+      // The sandbox must work before anything is installed.
+      pinned: () => undefined,
       store: this.store,
       warn: (...warning) => void this.warnings.push(warning),
       http: {

@@ -2,6 +2,7 @@ import type { CapWindow } from './caps';
 import type { MeteredHttp } from './http';
 import type { MeteredNetwork } from './network';
 import type { Held } from './outcome';
+import type { RuleFile } from './rules';
 import type { Json, JsonObject, Mode } from './values';
 
 /** Durable, encrypted, and the same in every process. */
@@ -38,6 +39,8 @@ export interface RouteContext {
   readonly network: MeteredNetwork;
   /** Shared by every client of this route and mode: for public data, such as keys and directory entries. */
   readonly shared: Store;
+  /** A file of one of the transport's `packs`, proved by its checksum. Undefined until the pack is installed. */
+  pinned(file: RuleFile): Buffer | undefined;
   now(): Date;
   /** Logs a warning for operators. Ids and codes only: no invoice content and no secret. */
   warn(message: string, fields?: JsonObject): void;

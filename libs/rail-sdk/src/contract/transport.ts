@@ -2,6 +2,7 @@ import type { RailContext } from './context';
 import type { Carriage } from './format';
 import type { Outcome } from './outcome';
 import type { Batch, Parcel } from './parcel';
+import type { RulePack } from './rules';
 
 /** Gaps between polls double from `firstMs` to `maxMs`. */
 export interface Polling {
@@ -16,6 +17,8 @@ export interface Transport<Credential> {
   /** How many of one lane's invoices may be in flight at once. 10 by default. */
   readonly concurrency?: number;
   readonly polling?: Polling;
+  /** Pinned files that it reads through `context.pinned`, such as trust anchors. They install like rule packs. */
+  readonly packs?: readonly RulePack[];
   readonly batches?: BatchTransport<Credential>;
 
   send(parcel: Parcel, context: RailContext<Credential>): Promise<Outcome>;

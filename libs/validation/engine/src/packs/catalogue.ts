@@ -22,7 +22,10 @@ export function packLabel({ name, version }: Pick<RulePack, 'name' | 'version'>)
 
 /** Every pack that the rails use, once. */
 export function packsOf(rails: readonly Rail[]): RulePack[] {
-  const packs = rails.flatMap(({ format }) => format.packs ?? []);
+  const packs = rails.flatMap(({ format, transport }) => [
+    ...(format.packs ?? []),
+    ...(transport?.packs ?? []),
+  ]);
   return [...new Map(packs.map((pack) => [packLabel(pack), pack])).values()];
 }
 

@@ -1,0 +1,19 @@
+import { conformanceSuite } from '#rail-sdk';
+import { xrechnung } from '.';
+import { exampleXml } from '../../peppol/test/invoices';
+
+describe.each([
+  ['over AS4', undefined, []],
+  ['by e-mail', 'EM:invoices@buyer.example', ['HTTP 429']],
+] as const)('%s', (_, to, notApplicable) => {
+  const invoice = (number) => exampleXml(xrechnung, { number, to });
+  const suite = conformanceSuite(xrechnung, {
+    invoice,
+    mayStayUnknown: true,
+    filesRepeats: true,
+    notApplicable,
+  });
+  afterAll(suite.close);
+
+  it.each(suite.checks)('$name', ({ run }) => run());
+});

@@ -1,0 +1,111 @@
+import {
+  builtInError,
+  builtInWarning,
+  CII_PACK,
+  EN16931_PACK,
+  type Finding,
+  type Format,
+  isCii,
+  isUbl,
+  UBL_PACK,
+  type XmlElement,
+} from '#rail-sdk';
+import {
+  type Addressing,
+  bytesForEnvelope,
+  checkAddress,
+  identityOf,
+  pathsOf,
+  readAddressing,
+  summarise,
+} from '#rails/peppol';
+import { isLeitwegId, LEITWEG_SCHEME, leitwegIdIn, looksLikeLeitwegId } from './leitweg';
+import { isMailAddress, mailAddressIn } from './mail/address';
+import { XRECHNUNG_PACK } from './rule-pack';
+import { rulesFor, SPECIFICATIONS, XRECHNUNG } from './specification';
+
+/** `mailTo` is set when the invoice goes by e-mail whatever the seller's credential holds. */
+export type Details = Addressing & { readonly mailTo?: string };
+
+export const format: Format = {
+  description: 'an XRechnung 3 in UBL or CII',
+  packs: [UBL_PACK, CII_PACK, EN16931_PACK, XRECHNUNG_PACK],
+  options: [
+    { name: 'syntax', description: 'What a JSON invoice is written as: ubl (the default) or cii.' },
+    {
+      name: 'mail_to',
+      description:
+        "Send by e-mail to this address, such as a portal's, whatever the buyer's electronic address.",
+    },
+  ],
+
+  accepts: (root) => isUbl(root) || isCii(root),
+
+  claim({ source, specification, seller, buyer, buyerReference = '' }) {
+    if (source === 'xml') {
+      return specification?.includes('xrechnung')
+        ? { rank: 'format', reason: 'The document is an XRechnung.' }
+        : undefined;
+    }
+    if (buyer.address?.scheme === LEITWEG_SCHEME || (buyer.country === 'DE' && isLeitwegId(buyerReference))) {
+      return { rank: 'mandate', reason: 'The buyer is a German public body, with a Leitweg-ID.' };
+    }
+    return seller.country === 'DE' && buyer.country === 'DE'
+      ? { rank: 'mandate', reason: 'The seller and the buyer are both in Germany.' }
+      : undefined;
+  },
+
+  rules: rulesFor,
+
+  read(document, { options }) {
+    const { root } = document;
+    const { summary, specification = '', findings: ofSummary } = summarise(root);
+    const addressing = readAddressing(root);
+    const mailTo = options.mail_to?.trim() || mailAddressIn(addressing.receiver);
+    const findings = [
+      ...ofSummary,
+      ...checkLeitwegId(root, addressing),
+      ...checkRecipient(root, addressing, options.mail_to?.trim()),
+    ];
+    if (!SPECIFICATIONS.includes(specification)) {
+      const message = `The specification (BT-24) must be ${XRECHNUNG}, or that of its extension or of CVD.`;
+      findings.push(builtInError('xrechnung-specification', placeOf(root, 'specification'), message));
+    }
+    const details: Details = { ...addressing, mailTo };
+    const bytes = mailTo ? undefined : bytesForEnvelope(document);
+    return { findings, reading: summary && { summary, identity: identityOf(summary), details, bytes } };
+  },
+};
+
+const placeOf = (root: XmlElement, term: 'specification' | 'receiver' | 'buyerReference'): string =>
+  (root.first(pathsOf(root)[term]) ?? root).location;
+
+/** A portal routes by BT-10, so a public buyer's address is not enough. Elsewhere BT-10 may be any reference. */
+function* checkLeitwegId(root: XmlElement, { receiver }: Addressing): Generator<Finding> {
+  const addressed = leitwegIdIn(receiver);
+  const reference = root.valueAt(pathsOf(root).buyerReference) ?? '';
+  if (addressed !== undefined && !isLeitwegId(addressed)) {
+    const message = `The buyer's electronic address (BT-49) is not a Leitweg-ID: ${addressed} has the wrong form or check digits.`;
+    yield builtInError('leitweg-id', placeOf(root, 'receiver'), message);
+  }
+  if (addressed !== undefined && !looksLikeLeitwegId(reference)) {
+    const message = `A public buyer's reference (BT-10) must be its Leitweg-ID, such as ${addressed}.`;
+    yield builtInError('leitweg-id-reference', placeOf(root, 'buyerReference'), message);
+  } else if (looksLikeLeitwegId(reference) && !isLeitwegId(reference)) {
+    const message = `If the buyer reference (BT-10) ${reference} is a Leitweg-ID, its check digits are wrong.`;
+    yield builtInWarning('leitweg-id-check', placeOf(root, 'buyerReference'), message);
+  }
+}
+
+function checkRecipient(root: XmlElement, addressing: Addressing, chosen: string | undefined): Finding[] {
+  if (chosen)
+    return isMailAddress(chosen)
+      ? []
+      : [builtInError('mail-address', root.location, 'The option mail_to must be one e-mail address.')];
+  const address = mailAddressIn(addressing.receiver);
+  if (address === undefined) return checkAddress(root, addressing, 'receiver');
+  if (isMailAddress(address)) return [];
+  const advice = looksLikeLeitwegId(address) ? ` A Leitweg-ID has the scheme ${LEITWEG_SCHEME}.` : '';
+  const message = `With the scheme EM, the buyer's electronic address (BT-49) must be one e-mail address.${advice}`;
+  return [builtInError('mail-address', placeOf(root, 'receiver'), message)];
+}

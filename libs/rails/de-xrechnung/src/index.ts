@@ -1,0 +1,27 @@
+import { CONTRACT_VERSION, defineRail } from '#rail-sdk';
+import { credential } from './credential';
+import { format } from './format';
+import { model } from './model';
+import { xrechnungSimulator } from './simulator';
+import { transport } from './transport';
+
+export const xrechnung = defineRail({
+  contract: CONTRACT_VERSION,
+  route: 'DE-XRECHNUNG',
+  name: 'XRechnung (Germany)',
+  format,
+  model,
+  // None is published, so nothing is counted.
+  caps: {
+    source: 'https://xeinkauf.de/xrechnung/',
+    checkedOn: '2026-12-31',
+    groups: {
+      send: { windows: [], per: 'gateway' },
+      directory: { windows: [], per: 'gateway' },
+      mail: { windows: [], per: 'lane' },
+    },
+  },
+  credential,
+  transport,
+  simulator: xrechnungSimulator,
+});

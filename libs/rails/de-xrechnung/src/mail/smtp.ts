@@ -1,0 +1,132 @@
+import { isIP, type Socket } from 'node:net';
+import { Readable } from 'node:stream';
+import MailComposer from 'nodemailer/lib/mail-composer';
+import SMTPConnection from 'nodemailer/lib/smtp-connection';
+import type { MailAccount } from './account';
+
+/** For a whole conversation, so that a server cannot keep a worker by answering slowly. */
+const TIME_LIMIT_MS = 120_000;
+const IMPLICIT_TLS_PORT = 465;
+
+export interface Letter {
+  readonly id: string;
+  readonly date: Date;
+  readonly from: string;
+  readonly to: string;
+  readonly subject: string;
+  readonly filename: string;
+  readonly invoice: Buffer;
+}
+
+/** One attachment and no other, in Base64 so that no server changes its line endings. */
+export function compose({ id, date, from, to, subject, filename, invoice }: Letter): Promise<Buffer> {
+  return new MailComposer({
+    messageId: id,
+    date,
+    from,
+    to,
+    subject,
+    text: 'Im Anhang finden Sie eine elektronische Rechnung (XRechnung).\n',
+    attachments: [
+      { filename, content: invoice, contentType: 'application/xml', contentTransferEncoding: 'base64' },
+    ],
+    disableFileAccess: true,
+    disableUrlAccess: true,
+  })
+    .compile()
+    .build();
+}
+
+export class SmtpFailure extends Error {
+  /** The server's own code, when it gave one. */
+  readonly status: number | undefined;
+  readonly code: string;
+
+  constructor({ message, code, responseCode }: SMTPConnection.SMTPError) {
+    super(message.slice(0, 500));
+    this.status = responseCode && responseCode >= 400 && responseCode < 600 ? responseCode : undefined;
+    this.code = this.status ? `SMTP_${this.status}` : (code ?? 'CONNECTION');
+  }
+}
+
+/** A conversation with a mail server, always under verified TLS. Each step throws an {@link SmtpFailure}. */
+export class SmtpSession {
+  /** The server has been given the message, or some of it. */
+  written = false;
+
+  private readonly connection: SMTPConnection;
+  private readonly broken: Promise<never>;
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(
+    private readonly socket: Socket,
+    private readonly account: MailAccount,
+  ) {
+    const { host, port, authority } = account;
+    this.connection = new SMTPConnection({
+      connection: socket,
+      host,
+      port,
+      secure: port === IMPLICIT_TLS_PORT,
+      requireTLS: true,
+      tls: {
+        host,
+        servername: isIP(host) ? undefined : host,
+        ca: authority,
+        rejectUnauthorized: true,
+        minVersion: 'TLSv1.2',
+      },
+    });
+    this.timer = setTimeout(() => socket.destroy(), TIME_LIMIT_MS);
+    this.broken = new Promise((_, reject) => {
+      this.connection.on('error', (error: SMTPConnection.SMTPError) => reject(new SmtpFailure(error)));
+      // An error, with its better message, is reported in the same turn as the end that it causes.
+      this.connection.on('end', () =>
+        setImmediate(reject, new SmtpFailure(new Error('The connection was lost.'))),
+      );
+    });
+    this.broken.catch(() => undefined);
+  }
+
+  greet(): Promise<void> {
+    return this.step((done) => this.connection.connect(done));
+  }
+
+  async logIn(): Promise<void> {
+    const { login } = this.account;
+    if (login) await this.step((done) => this.connection.login({ ...login }, (error) => done(error)));
+  }
+
+  /** Returns the server's last reply. */
+  async send({ from, to }: Pick<Letter, 'from' | 'to'>, message: Buffer): Promise<string> {
+    // Nothing reads the stream before the server has asked for the message.
+    const stream = new Readable({
+      read: () => {
+        this.written = true;
+        stream.push(message);
+        stream.push(null);
+      },
+    });
+    let reply = '';
+    await this.step((done) =>
+      this.connection.send({ from, to: [to], size: message.length }, stream, (error, sent) => {
+        reply = sent?.response ?? '';
+        done(error);
+      }),
+    );
+    return reply;
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    if (!this.connection.destroyed) this.connection.quit();
+    setTimeout(() => this.socket.destroy(), 1000).unref();
+  }
+
+  private step(begin: (done: (error?: SMTPConnection.SMTPError | null) => void) => void): Promise<void> {
+    const finished = new Promise<void>((resolve, reject) =>
+      begin((error) => (error ? reject(new SmtpFailure(error)) : resolve())),
+    );
+    return Promise.race([finished, this.broken]);
+  }
+}

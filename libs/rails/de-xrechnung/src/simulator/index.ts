@@ -1,0 +1,16 @@
+import type { SimulatorFactory } from '#rail-sdk';
+import { loadSimulation } from '#rails/peppol';
+import type * as MailServer from './mail-server';
+
+/** A Peppol network of this route's own, and a mail server under the same test PKI. Loaded on first use. */
+export const xrechnungSimulator: SimulatorFactory = async (host) => {
+  const { simulator: network, pki } = await loadSimulation().simulateNetwork(host);
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const mail = await (require('./mail-server') as typeof MailServer).startMailServer(host, pki.of('mail'));
+  return {
+    ...network,
+    endpoints: [...network.endpoints, ...mail.endpoints],
+    listeners: { ...network.listeners, tcp: mail.port },
+    close: async () => void (await Promise.all([network.close?.(), mail.close()])),
+  };
+};

@@ -1,0 +1,133 @@
+import { once } from 'node:events';
+import type { AddressInfo, Socket } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
+import PostalMime from 'postal-mime';
+import { SMTPServer } from 'smtp-server';
+import { type Endpoint, type FaultScript, jsonReply, type SimulatorHost, WIRE_FAULTS } from '#rail-sdk';
+import { loadSimulation } from '#rails/peppol';
+
+const MAX_MAIL_BYTES = 10_000_000;
+
+/** Every other mailbox exists. */
+const FAILING_MAILBOXES: Readonly<Record<string, readonly [number, string]>> = {
+  'unknown@buyer.example': [550, '5.1.1 No such mailbox'],
+  'full@buyer.example': [452, '4.2.2 The mailbox is full'],
+};
+
+interface Mail {
+  readonly id: string;
+  readonly to: readonly string[];
+  readonly number: string;
+  readonly blob: string;
+}
+
+export interface MailServer {
+  readonly port: number;
+  readonly endpoints: readonly Endpoint[];
+  close(): Promise<void>;
+}
+
+const reply = (responseCode: number, text: string): Error => Object.assign(new Error(text), { responseCode });
+
+/** A seller's submission server: STARTTLS, then a login, then mail. Like any, it takes a repeat for new mail. */
+export async function startMailServer(
+  host: SimulatorHost,
+  tls: { certificate: string; private_key: string },
+): Promise<MailServer> {
+  const mailbox = host.table<Mail>('mailbox');
+  const sockets = new Map<number | undefined, Socket>();
+  const closing = new AbortController();
+
+  /** Undefined when the connection is to be dropped without a reply. */
+  async function receive(raw: Buffer, to: string[]): Promise<string | undefined> {
+    const { attachments } = await PostalMime.parse(raw);
+    const [attachment, another] = attachments;
+    const invoice = attachment && loadSimulation().arrivalOf(Buffer.from(attachment.content as ArrayBuffer));
+    if (!invoice || another) throw reply(554, '5.6.0 A mail must carry one attachment, an invoice');
+    const { seller, number } = invoice;
+
+    let fault: FaultScript | undefined;
+    for (const kind of WIRE_FAULTS) fault ??= host.faults.take(kind, { operation: 'send', seller, number });
+    const processed = !fault || (fault.processed ?? ['lost_reply', 'garbage', 'delay'].includes(fault.kind));
+    const id = String(mailbox.size + 1);
+    if (processed) {
+      const rejection = host.faults.take('reject', { seller, number });
+      host.ledger.record({ ...invoice, filed: !rejection });
+      if (rejection) throw reply(Number(rejection.code) || 554, 'The message was refused');
+      mailbox.set(id, { id, to, number, blob: host.blobs.put(raw) });
+    }
+
+    if (fault?.kind === 'delay') await setTimeout(fault.ms ?? 1000, undefined, closing);
+    if (!fault || fault.kind === 'delay') return `2.0.0 Queued as ${id}`;
+    // A server that has taken a mail never answers it with an error: it can only fall silent.
+    if (processed || fault.kind === 'reset') return undefined;
+    throw reply(fault.kind === 'throttle' ? 450 : 451, '4.3.0 Try again later');
+  }
+
+  const server = new SMTPServer({
+    key: tls.private_key,
+    cert: tls.certificate,
+    size: MAX_MAIL_BYTES,
+    disableReverseLookup: true,
+    closeTimeout: 1,
+    onConnect: (_session, done) =>
+      done(host.faults.take('outage', { operation: 'connect' }) && reply(421, '4.3.2 Not available')),
+    onAuth: ({ username }, _session, done) =>
+      host.faults.take('refuse_credentials')
+        ? done(reply(535, '5.7.8 Wrong user or password'))
+        : done(null, { user: username }),
+    onRcptTo({ address }, _session, done) {
+      const failure = FAILING_MAILBOXES[address.toLowerCase()];
+      done(failure && reply(...failure));
+    },
+    onData(stream, { envelope, remotePort }, done) {
+      buffer(stream)
+        .then((raw) =>
+          receive(
+            raw,
+            envelope.rcptTo.map(({ address }) => address),
+          ),
+        )
+        .then((text) => (text ? done(null, text) : void sockets.get(remotePort)?.destroy()), done);
+    },
+  });
+  // A client that goes away is no concern of the sandbox's.
+  server.on('error', () => undefined);
+  server.server.on('connection', (socket: Socket) => {
+    const { remotePort } = socket;
+    sockets.set(
+      remotePort,
+      socket.setNoDelay().once('close', () => sockets.delete(remotePort)),
+    );
+  });
+  await once(server.server.listen(0, host.hostname), 'listening');
+
+  return {
+    port: (server.server.address() as AddressInfo).port,
+    endpoints: [
+      {
+        operation: 'mailbox',
+        method: 'GET',
+        path: '/mailbox',
+        handle: () => jsonReply(200, { mails: [...mailbox.values()].map(({ blob, ...mail }) => mail) }),
+      },
+      {
+        operation: 'mailbox',
+        method: 'GET',
+        path: '/mailbox/{id}',
+        handle({ params }) {
+          const mail = mailbox.get(params.id ?? '');
+          return mail
+            ? { status: 200, headers: { 'content-type': 'message/rfc822' }, body: host.blobs.get(mail.blob) }
+            : { status: 404 };
+        },
+      },
+    ],
+    close() {
+      closing.abort();
+      sockets.forEach((socket) => socket.destroy());
+      return new Promise((resolve) => server.close(() => resolve()));
+    },
+  };
+}

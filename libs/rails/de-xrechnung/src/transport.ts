@@ -1,0 +1,35 @@
+import type { Failed, Transport } from '#rail-sdk';
+import { As4Channel, participantOf, transportOver } from '#rails/peppol';
+import type { XRechnungCredential } from './credential';
+import type { Details } from './format';
+import { leitwegIdIn } from './leitweg';
+import { MailChannel } from './mail/channel';
+
+/** A dead letter, and not a waiting lane: the seller's other buyers may well be reachable. */
+const lacking = (what: string): Failed => ({
+  kind: 'failed',
+  code: 'NO_TRANSPORT',
+  message: `${what} Then retry the invoice.`,
+});
+
+export const transport: Transport<XRechnungCredential> = transportOver((parcel, context) => {
+  const { accessPoint, mail, peppolId } = context.credential;
+  const { mailTo, ...addressing } = parcel.details as Details;
+  if (mailTo) {
+    return mail
+      ? new MailChannel(parcel, mailTo, mail, context)
+      : lacking("The buyer is reached by e-mail. Add a mail server to the seller's credential.");
+  }
+
+  if (accessPoint) {
+    const sender = participantOf(addressing.sender) ?? peppolId;
+    return sender
+      ? new As4Channel(parcel, { ...addressing, sender }, accessPoint.signer, context)
+      : lacking("The invoice gives the seller no Peppol address. Add peppol_id to the seller's credential.");
+  }
+  const isFederal = leitwegIdIn(addressing.receiver)?.startsWith('99');
+  if (isFederal && mail?.federalPortal) return new MailChannel(parcel, mail.federalPortal, mail, context);
+  return lacking(
+    `The buyer is reached over Peppol. To send by e-mail, cancel the invoice and submit it with the option mail_to. Otherwise add an access point certificate${isFederal ? ' or federal_portal_address' : ''} to the seller's credential.`,
+  );
+});

@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { MIMEType } from 'node:util';
+
+/** A MIME entity: a whole HTTP body with its headers, or one part of it. */
+export interface Entity {
+  /** Names are in lower case when they have been read. */
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  readonly body: Buffer;
+}
+
+export function writeEntity({ headers, body }: Entity): Buffer {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
+  return Buffer.concat([Buffer.from(`${lines.join('')}\r\n`), body]);
+}
+
+export function readEntity(bytes: Buffer): Entity {
+  const end = bytes.indexOf('\r\n\r\n');
+  const lines = bytes.toString('latin1', 0, end).replace(/\r\n[ \t]+/g, ' ');
+  const headers = [...lines.matchAll(/^([\w-]+):(.*)$/gm)].map(
+    ([, name = '', value = '']) => [name.toLowerCase(), value.trim()] as const,
+  );
+  return { headers: Object.fromEntries(headers), body: bytes.subarray(end + 4) };
+}
+
+/** `multipart/related`, with the SOAP envelope first. */
+export function related(parts: readonly Entity[]): Entity {
+  const boundary = `railclerk-${randomUUID()}`;
+  const pieces = parts.flatMap((part) => [
+    Buffer.from(`--${boundary}\r\n`),
+    writeEntity(part),
+    Buffer.from('\r\n'),
+  ]);
+  return {
+    headers: { 'content-type': `multipart/related; boundary="${boundary}"; type="application/soap+xml"` },
+    body: Buffer.concat([...pieces, Buffer.from(`--${boundary}--\r\n`)]),
+  };
+}
+
+/** An entity that is not multipart is its own only part. Throws when its type cannot be read. */
+export function partsOf(entity: Entity): Entity[] {
+  const boundary = new MIMEType(entity.headers['content-type'] ?? 'application/soap+xml').params.get(
+    'boundary',
+  );
+  if (!boundary) return [entity];
+  const delimiter = `\r\n--${boundary}`;
+  const body = Buffer.concat([Buffer.from('\r\n'), entity.body]);
+  const parts: Entity[] = [];
+  let start = body.indexOf(delimiter);
+  for (let end; start >= 0 && (end = body.indexOf(delimiter, start + 1)) >= 0; start = end) {
+    parts.push(readEntity(body.subarray(start + delimiter.length, end)));
+  }
+  return parts;
+}

@@ -1,0 +1,118 @@
+import { randomUUID, type X509Certificate } from 'node:crypto';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { element, leaf, type Signer, type XmlNode } from '#rail-sdk';
+import type { Addressing } from '../addressing';
+import { PARTICIPANT_SCHEME, PROCESS_SCHEME } from '../identifiers';
+import { writeCanonical } from '../signature/canonical';
+import type { Digests } from '../signature/verify';
+import { commonNameOf } from '../trust/certificates';
+import { seal } from './cipher';
+import { type Entity, related } from './mime';
+import { AGREEMENT, EBMS, PARTY_TYPE, SOAP, WSU } from './names';
+import { DECLARATION, envelop } from './sbdh';
+import { digestOf, encryptionOf, securityHeader, signatureOver } from './security';
+
+export interface Consignment {
+  readonly invoice: Buffer;
+  readonly addressing: Addressing;
+  /** The envelope's id. It stays the same when the message is built anew, and later answers quote it. */
+  readonly instanceId: string;
+  readonly sender: Signer;
+  readonly receiver: X509Certificate;
+  readonly now: Date;
+}
+
+/** A message ready for the wire, and what its receipt must repeat. */
+export interface UserMessage {
+  readonly id: string;
+  readonly entity: Entity;
+  readonly digests: Digests;
+  readonly sender: X509Certificate;
+  readonly receiver: X509Certificate;
+}
+
+/** Envelops, compresses, signs and encrypts, in that order. */
+export async function pack(consignment: Consignment): Promise<UserMessage> {
+  const { invoice, addressing, instanceId, sender, receiver, now } = consignment;
+  const id = `${randomUUID()}@railclerk`;
+  const contentId = `payload-${id}`;
+  const attachment = `cid:${contentId}`;
+  const payload = await promisify(gzip)(envelop(invoice, addressing, instanceId, now));
+
+  const messaging = element('eb:Messaging', [userMessage(id, attachment, consignment)], {
+    'xmlns:eb': EBMS,
+    'xmlns:env': SOAP,
+    'xmlns:wsu': WSU,
+    'wsu:Id': 'messaging',
+    'env:mustUnderstand': 'true',
+  });
+  const body = element('env:Body', [], { 'xmlns:env': SOAP, 'xmlns:wsu': WSU, 'wsu:Id': 'body' });
+  const digests = {
+    '#messaging': digestOf(writeCanonical(messaging)),
+    '#body': digestOf(writeCanonical(body)),
+    [attachment]: digestOf(payload),
+  };
+  const { wrappedKey, content } = seal(payload, receiver.publicKey);
+  const security = securityHeader(
+    encryptionOf(attachment, wrappedKey, receiver),
+    signatureOver(digests, sender),
+  );
+  const envelope = element('env:Envelope', [element('env:Header', [security, messaging]), body], {
+    'xmlns:env': SOAP,
+  });
+
+  const binary = { 'Content-Transfer-Encoding': 'binary' };
+  const entity = related([
+    {
+      headers: { 'Content-Type': 'application/soap+xml; charset=UTF-8', ...binary },
+      body: Buffer.from(DECLARATION + writeCanonical(envelope)),
+    },
+    {
+      headers: { 'Content-Type': 'application/octet-stream', ...binary, 'Content-ID': `<${contentId}>` },
+      body: content,
+    },
+  ]);
+  return { id, entity, digests, sender: sender.certificate, receiver };
+}
+
+function userMessage(
+  id: string,
+  attachment: string,
+  { addressing, instanceId, sender, receiver, now }: Consignment,
+): XmlNode {
+  const party = (name: string, certificate: X509Certificate, role: string): XmlNode =>
+    element(name, [
+      leaf('eb:PartyId', commonNameOf(certificate), { type: PARTY_TYPE }),
+      leaf('eb:Role', EBMS + role),
+    ]);
+  return element('eb:UserMessage', [
+    element('eb:MessageInfo', [leaf('eb:Timestamp', now.toISOString()), leaf('eb:MessageId', id)]),
+    element('eb:PartyInfo', [
+      party('eb:From', sender.certificate, 'initiator'),
+      party('eb:To', receiver, 'responder'),
+    ]),
+    element('eb:CollaborationInfo', [
+      leaf('eb:AgreementRef', AGREEMENT),
+      leaf('eb:Service', addressing.process, { type: PROCESS_SCHEME }),
+      leaf('eb:Action', addressing.documentType),
+      leaf('eb:ConversationId', instanceId),
+    ]),
+    element('eb:MessageProperties', [
+      leaf('eb:Property', addressing.sender, { name: 'originalSender', type: PARTICIPANT_SCHEME }),
+      leaf('eb:Property', addressing.receiver, { name: 'finalRecipient', type: PARTICIPANT_SCHEME }),
+    ]),
+    element('eb:PayloadInfo', [
+      element(
+        'eb:PartInfo',
+        [
+          element('eb:PartProperties', [
+            leaf('eb:Property', 'application/xml', { name: 'MimeType' }),
+            leaf('eb:Property', 'application/gzip', { name: 'CompressionType' }),
+          ]),
+        ],
+        { href: attachment },
+      ),
+    ]),
+  ]);
+}

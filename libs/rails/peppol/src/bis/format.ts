@@ -1,0 +1,78 @@
+import {
+  builtInError,
+  type Finding,
+  type Format,
+  isUbl,
+  ruleFile,
+  standardSchemaFor,
+  UBL_PACK,
+  type XmlElement,
+} from '#rail-sdk';
+import { type Addressing, pathsOf, readAddressing } from '../addressing';
+import { BIS_BILLING, PARTICIPANT_FORM, participantOf } from '../identifiers';
+import { bytesForEnvelope, identityOf, summarise } from '../reading';
+import { PEPPOL_BIS_PACK } from '../rule-pack';
+
+export const format: Format = {
+  description: 'a UBL invoice or credit note under Peppol BIS Billing 3.0',
+  packs: [UBL_PACK, PEPPOL_BIS_PACK],
+
+  accepts: isUbl,
+
+  claim({ source, specification, buyer: { address } }) {
+    if (source === 'xml' && !specification?.startsWith(BIS_BILLING)) return undefined;
+    const participant = address && participantOf(`${address.scheme}:${address.id}`);
+    if (participant) return { rank: 'network', reason: `The buyer has the Peppol address ${participant}.` };
+    return source === 'xml'
+      ? { rank: 'network', reason: 'The document follows Peppol BIS Billing 3.0.' }
+      : undefined;
+  },
+
+  rules: (root) => ({
+    schema: standardSchemaFor(root),
+    schematron: [
+      ruleFile(PEPPOL_BIS_PACK, 'CEN-EN16931-UBL.sch'),
+      ruleFile(PEPPOL_BIS_PACK, 'PEPPOL-EN16931-UBL.sch'),
+    ],
+  }),
+
+  read(document) {
+    const { root } = document;
+    const { summary, specification, findings: ofSummary } = summarise(root);
+    const details = readAddressing(root);
+    const findings = [
+      ...ofSummary,
+      ...checkAddress(root, details, 'sender'),
+      ...checkAddress(root, details, 'receiver'),
+    ];
+    if (!specification?.startsWith(BIS_BILLING)) {
+      const path = (root.first('CustomizationID') ?? root).location;
+      findings.push(
+        builtInError('peppol-specification', path, `The specification (BT-24) must be ${BIS_BILLING}.`),
+      );
+    }
+    return {
+      findings,
+      reading: summary && {
+        summary,
+        identity: identityOf(summary),
+        details,
+        bytes: bytesForEnvelope(document),
+      },
+    };
+  },
+};
+
+export function checkAddress(
+  root: XmlElement,
+  addressing: Addressing,
+  end: 'sender' | 'receiver',
+): Finding[] {
+  if (participantOf(addressing[end]) === addressing[end]) return [];
+  const whose =
+    end === 'sender' ? "The seller's electronic address (BT-34)" : "The buyer's electronic address (BT-49)";
+  const path = (root.first(pathsOf(root)[end]) ?? root).location;
+  return [
+    builtInError('peppol-address', path, `${whose} must be one that Peppol can route: ${PARTICIPANT_FORM}.`),
+  ];
+}

@@ -1,0 +1,46 @@
+import { builtInError, type CompleteInvoice, type Finding, type Model, readUbl, writeUbl } from '#rail-sdk';
+import { BILLING_PROCESS, BIS_BILLING } from '../identifiers';
+import { checkGermanRules, checkPeppolCore, withRates } from './shared-checks';
+
+/** Partial and corrected invoices. */
+const GERMAN_ONLY_TYPES = ['326', '384'];
+
+export const model: Model = {
+  render(invoice) {
+    const german = [invoice.seller, invoice.buyer].every(({ address }) => address?.country === 'DE');
+    const findings = [
+      ...checkPeppolCore(invoice),
+      ...(german ? checkGermanRules(invoice, germanRuleId) : checkElsewhere(invoice)),
+    ];
+    return writeUbl(
+      german ? { ...invoice, vat_breakdown: withRates(invoice) } : invoice,
+      { customizationId: BIS_BILLING, processId: BILLING_PROCESS, singleNote: !german },
+      findings,
+    );
+  },
+  read: readUbl,
+};
+
+const germanRuleId = (rule: string): string =>
+  `DE-R-${rule
+    .replace(/^\d+/, (number) => number.padStart(3, '0'))
+    .replace('-a', '-1')
+    .replace('-b', '-2')}`;
+
+function* checkElsewhere({
+  buyer_reference,
+  order_reference,
+  type_code,
+}: CompleteInvoice): Generator<Finding> {
+  if (!buyer_reference && !order_reference) {
+    yield builtInError(
+      'PEPPOL-EN16931-R003',
+      '/buyer_reference',
+      'Peppol needs a buyer_reference or an order_reference.',
+    );
+  }
+  if (GERMAN_ONLY_TYPES.includes(type_code)) {
+    const message = `Peppol allows type code ${type_code} only between German parties. To correct an invoice, send a credit note and a new invoice.`;
+    yield builtInError('PEPPOL-EN16931-P0112', '/type', message);
+  }
+}

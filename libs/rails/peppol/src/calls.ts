@@ -1,0 +1,76 @@
+import type { HttpReply, HttpRequest, Interruption, RouteContext } from '#rail-sdk';
+
+export const MINUTE = 60_000;
+
+/** Carries an interruption out of a lookup, from any depth, to {@link orInterruption}. */
+export class Interrupted extends Error {
+  constructor(readonly outcome: Interruption) {
+    super(outcome.kind);
+  }
+}
+
+/** An answer that cannot be used. Its publisher may put it right, so it is never a verdict on the buyer. */
+export class Unusable extends Interrupted {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super({ kind: 'temporary', code, message });
+    this.message = message;
+  }
+}
+
+export async function orInterruption<Result>(work: () => Promise<Result>): Promise<Result | Interruption> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Interrupted) return error.outcome;
+    throw error;
+  }
+}
+
+/** Where a call to a published address goes. The sandbox serves every host's paths under one root. */
+export function targetOf(
+  url: string,
+  { mode, sandboxUrl }: RouteContext,
+): Pick<HttpRequest, 'url' | 'subject'> {
+  const { host, pathname, search } = new URL(url);
+  return { url: mode === 'sandbox' ? sandboxUrl + pathname + search : url, subject: host };
+}
+
+/** Fetches a public document. Undefined for a 404. Any other answer but 200 interrupts, a redirect too. */
+export async function download(
+  url: string,
+  context: RouteContext,
+  maxReplyBytes = 1_000_000,
+): Promise<Buffer | undefined> {
+  const target = targetOf(url, context);
+  const reply = await context.http.ask({
+    ...target,
+    group: 'directory',
+    method: 'GET',
+    timeoutMs: 10_000,
+    maxReplyBytes,
+  });
+  if (reply.kind !== 'reply') throw new Interrupted(reply);
+  if (reply.status === 200) return reply.body;
+  if (reply.status === 404) return undefined;
+  throw new Unusable(`HTTP_${reply.status}`, `${target.subject} answered HTTP ${reply.status}.`);
+}
+
+/** Undefined when the body is not JSON. */
+export function jsonIn({ body }: Pick<HttpReply, 'body'>): unknown {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** Peppol allows only https on port 443, without credentials, query or fragment. */
+export function publishedUrl(text: string, what: string): string {
+  const url = URL.parse(text);
+  if (url?.protocol === 'https:' && !url.port && !url.username && !url.password && !url.search && !url.hash)
+    return url.href;
+  throw new Unusable('ADDRESS_INVALID', `The address of ${what} is not a plain https address on port 443.`);
+}

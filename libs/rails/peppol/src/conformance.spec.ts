@@ -1,0 +1,15 @@
+import { conformanceSuite } from '#rail-sdk';
+import { peppol } from '.';
+import { exampleXml } from '../test/invoices';
+
+const invoice = (number) => exampleXml(peppol, { number });
+
+describe.each([
+  ['over AS4', { mayStayUnknown: true }],
+  ['through e-invoice.be', { credential: () => ({ provider: 'e-invoice.be' }) }],
+])('%s', (_, options) => {
+  const suite = conformanceSuite(peppol, { invoice, filesRepeats: true, ...options });
+  afterAll(suite.close);
+
+  it.each(suite.checks)('$name', ({ run }) => run());
+});

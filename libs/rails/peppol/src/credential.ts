@@ -1,0 +1,79 @@
+import type { CredentialSpec, CredentialValues, Mode, ParsedCredential } from '#rail-sdk';
+import {
+  ACCESS_POINT_FIELDS,
+  type AccessPointCredential,
+  hasCertificate,
+  parseAccessPoint,
+  verifyAccessPoint,
+} from './as4/credential';
+import { orInterruption } from './calls';
+import type { Provider } from './hosted/provider';
+import { PROVIDERS } from './hosted/providers';
+import { sellerIdOf } from './identifiers';
+
+interface HostedCredential {
+  readonly provider: Provider;
+  readonly apiKey: string;
+}
+
+/** The credential chooses the transport. */
+export type PeppolCredential = AccessPointCredential | HostedCredential;
+
+export const credential: CredentialSpec<PeppolCredential> = {
+  fields: [
+    {
+      name: 'provider',
+      label: 'Hosted access point',
+      kind: 'choice',
+      choices: PROVIDERS.map(({ name }) => name),
+      help: 'For sellers without a certificate.',
+    },
+    { name: 'api_key', label: "The provider's API key", kind: 'secret' },
+    {
+      name: 'account',
+      label: 'The kind of account',
+      kind: 'choice',
+      choices: ['live', 'test'],
+      help: 'A test client must say "test".',
+    },
+    ...ACCESS_POINT_FIELDS,
+  ],
+
+  sellerId: sellerIdOf,
+
+  parse(values, { mode }) {
+    const hosted = Boolean(values.provider ?? values.api_key);
+    if (hosted && hasCertificate(values))
+      return { field: 'api_key', problem: "Give a provider's API key or a certificate, not both." };
+    if (hosted) return parseHosted(values, mode);
+    if (hasCertificate(values) || mode === 'sandbox') return parseAccessPoint(values, mode);
+    return { field: 'api_key', problem: "Give a hosted provider's API key, or an access point certificate." };
+  },
+
+  forSandbox: () => ({}),
+
+  verify(context) {
+    const { credential } = context;
+    return 'provider' in credential
+      ? orInterruption(() => credential.provider.verify({ apiKey: credential.apiKey, context }))
+      : verifyAccessPoint(credential, context);
+  },
+};
+
+function parseHosted(values: CredentialValues, mode: Mode): ParsedCredential<HostedCredential> {
+  const provider = values.provider ? PROVIDERS.find(({ name }) => name === values.provider) : PROVIDERS[0];
+  if (!provider) return { field: 'provider', problem: 'There is no such provider.' };
+  // A real key must not be posted to the sandbox, which anyone on its network can read.
+  if (mode === 'sandbox') return { credential: { provider, apiKey: 'sandbox' } };
+  const apiKey = values.api_key ?? '';
+  if (!/^[\x21-\x7e]+$/.test(apiKey))
+    return { field: 'api_key', problem: "Give the provider's API key, without spaces." };
+  // Both kinds of account share one address, and the API does not tell them apart.
+  if ((values.account ?? 'live') !== mode) {
+    return {
+      field: 'account',
+      problem: `A ${mode} client needs a ${mode} account at the provider. Confirm that this is one with "${mode}".`,
+    };
+  }
+  return { credential: { provider, apiKey } };
+}

@@ -1,0 +1,18 @@
+import type { Interruption, Parcel, Refused, RouteContext } from '#rail-sdk';
+import type { Addressing } from '../addressing';
+import type { Channel } from '../channel';
+
+export interface Account {
+  readonly apiKey: string;
+  readonly context: RouteContext;
+}
+
+/** A hosted access point. To add one, write this in a file of its own and list it in `providers.ts`. */
+export interface Provider {
+  /** What a credential's `provider` says, and the name of its channel. */
+  readonly name: string;
+  takes(documentType: string): boolean;
+  verify(account: Account): Promise<{ readonly kind: 'verified' } | Refused | Interruption>;
+  /** Its calls spend the cap group `provider`. It must call `noteHandover` before the one that sends. */
+  channel(parcel: Parcel, addressing: Addressing, account: Account): Channel;
+}

@@ -1,0 +1,34 @@
+import { CONTRACT_VERSION, defineRail } from '#rail-sdk';
+import { format } from './bis/format';
+import { model } from './bis/model';
+import { caps } from './caps';
+import { credential } from './credential';
+import { directory } from './discovery/directory';
+import { peppolSimulator } from './simulator';
+import { transport } from './transport';
+
+export const peppol = defineRail({
+  contract: CONTRACT_VERSION,
+  route: 'PEPPOL',
+  name: 'Peppol',
+  format,
+  model,
+  caps,
+  credential,
+  transport,
+  directory,
+  simulator: peppolSimulator,
+});
+
+// For routes whose documents travel on this network.
+export { type Addressing, pathsOf, readAddressing } from './addressing';
+export { As4Channel } from './as4/channel';
+export * from './as4/credential';
+export { checkAddress } from './bis/format';
+export * from './bis/shared-checks';
+export { Interrupted, orInterruption } from './calls';
+export * from './channel';
+export { BILLING_PROCESS, PARTICIPANT_FORM, participantOf, sellerIdOf } from './identifiers';
+export * from './reading';
+export { loadSimulation } from './simulator';
+export { anchor } from './trust/anchors';

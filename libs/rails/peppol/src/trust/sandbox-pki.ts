@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import type { RouteContext } from '#rail-sdk';
+import { download, jsonIn, MINUTE, Unusable } from '../calls';
+
+const SANDBOX_PKI = z.object({
+  authorities: z.object({ root: z.string(), accessPoint: z.string(), smp: z.string() }),
+  sender: z.object({ certificate: z.string(), private_key: z.string() }),
+});
+type SandboxPki = z.infer<typeof SANDBOX_PKI>;
+
+const KEY = 'sandbox-pki';
+
+/** The simulator's authorities, and the one access point certificate that all sandbox sellers send under. */
+export async function sandboxPki(context: RouteContext): Promise<SandboxPki> {
+  const known = await context.shared.get<SandboxPki>(KEY);
+  if (known) return known;
+  const body = await download('https://pki.peppol.example/pki', context);
+  const { data } = SANDBOX_PKI.safeParse(body && jsonIn({ body }));
+  if (!data) throw new Unusable('REPLY_UNREADABLE', "The sandbox's test certificates could not be read.");
+  await context.shared.set(KEY, data, new Date(context.now().getTime() + 15 * MINUTE));
+  return data;
+}
