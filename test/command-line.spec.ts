@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Credentials } from '#clients';
 import { startTestGateway, type TestGateway } from '#test/gateway';
@@ -58,6 +58,20 @@ describe('send', () => {
     expect(gateway.logs.filter(({ status }) => status === 429)).toEqual([]);
     expect((await client.get(`/invoices/${json[0].invoice.id}/xml`)).body).toBe(fa3('F/1'));
     expect((await client.get(`/invoices/${json[2].invoice.id}/original`)).bytes).toEqual(utf16);
+  });
+
+  it("takes JSON as the API's body or as a bare invoice", async () => {
+    const { route, invoice } = JSON.parse(
+      readFileSync(join(__dirname, '../examples/invoices/peppol.json'), 'utf8'),
+    );
+    const folder = folderOf({
+      'bare.json': `\uFEFF${JSON.stringify({ ...invoice, number: 'J/1' })}`,
+      'body.json': JSON.stringify({ route, invoice: { ...invoice, number: 'J/2' } }),
+    });
+
+    const { code, json } = await railclerk(['send', folder, '--route', route, '--json']);
+
+    expect([code, json.map((result) => result.invoice?.number)]).toEqual([0, ['J/1', 'J/2']]);
   });
 
   it('splits what one body cannot hold', async () => {
