@@ -5,7 +5,7 @@ import type { TestGateway } from '#test/gateway';
 import { openApiChecker } from '#test/openapi';
 import { describeWithReference, readReference, referencePath } from '#test/reference';
 import { isKsefNumber } from '../libs/rails/pl-ksef/src/identifiers';
-import { describeWith, makeSeal } from '../libs/rails/pl-ksef/test/certificates';
+import { describeWith, makeSeal } from '#test/certificates';
 import { withField } from '../libs/rails/pl-ksef/test/invoices';
 import {
   editReplies,

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { describeWith, makeSeal, runAmong } from '../../test/certificates';
+import { describeWith, makeSeal, runAmong } from '#test/certificates';
 import { credential } from './credential-spec';
 import { signedAuthRequest } from './xades';
 
