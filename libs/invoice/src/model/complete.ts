@@ -5,12 +5,12 @@ import type { VatBreakdown } from './vat';
 
 type With<T, Key extends keyof T> = T & Required<Pick<T, Key>>;
 
-export type CompleteAdjustment = With<Adjustment, 'amount'>;
-
-export interface CompleteDocumentAdjustment extends With<DocumentAdjustment, 'amount'> {
+export interface CompleteAdjustment extends With<Adjustment, 'amount'> {
   /** As the caller gave it, when prices include VAT. */
   with_vat?: { amount: string };
 }
+
+export type CompleteDocumentAdjustment = DocumentAdjustment & CompleteAdjustment;
 
 export interface CompleteLine extends With<Line, 'id' | 'unit' | 'net_amount'> {
   allowances?: CompleteAdjustment[];

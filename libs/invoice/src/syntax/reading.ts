@@ -1,8 +1,8 @@
 import type { XmlElement } from '#xml';
 import { checkDigits } from '../checks/check-digits';
 import { adjustmentEntries, type Located, located } from '../checks/entries';
-import { MAX_FINDINGS, nameOf, ShapeReader } from '../fields/read-shape';
-import { builtInError, builtInWarning, type Finding, hasErrors } from '../finding';
+import { nameOf, ShapeReader } from '../fields/read-shape';
+import { builtInError, type Finding, hasErrors } from '../finding';
 import { typeOfCode, VAT_ID } from '../model/codes';
 import type { CompleteInvoice } from '../model/complete';
 import { Invoice } from '../model/invoice';
@@ -10,6 +10,7 @@ import type { Party } from '../model/party';
 import type { ParsedInvoice } from '../parse-invoice';
 import type { InvoiceSummary, InvoiceType } from '../summary';
 import { ReadingState, together } from './bindings';
+import { leftOver } from './left-over';
 import type { Syntax } from './writing';
 
 export interface PartyOverview {
@@ -103,6 +104,10 @@ function idOf(party: Party | undefined): string | null {
 export function readDocument(syntax: Syntax, root: XmlElement): ParsedInvoice {
   const state = new ReadingState();
   together(syntax.bindings).read(root, state.invoice, '', state);
+  // Some senders, and one of Peppol's own examples, give a party only its trading name.
+  for (const party of [state.invoice.seller, state.invoice.buyer] as (Partial<Party> | undefined)[]) {
+    if (party) party.name ??= party.trading_name;
+  }
   const reader = new ShapeReader([]);
   const invoice = reader.read(Invoice, state.invoice, '');
   const ofShape = reader.findings.map((finding): Finding =>
@@ -112,7 +117,7 @@ export function readDocument(syntax: Syntax, root: XmlElement): ParsedInvoice {
   const findings = [
     ...malformedIn(state),
     ...[...ofShape, ...lacking].map((finding) => placed(finding, state, root)),
-    ...leftOver(root, state).slice(0, MAX_FINDINGS),
+    ...leftOver(root, new Set([...state.taken, ...state.malformed.keys()])),
   ];
   if (!invoice || hasErrors(findings)) return { findings };
 
@@ -144,16 +149,6 @@ function malformedIn({ malformed }: ReadingState): Finding[] {
     builtInError('wrong-value', location, `${name} is "${value.slice(0, 40)}". It must be ${expected}.`),
   );
 }
-
-function leftOver(parent: XmlElement, state: ReadingState): Finding[] {
-  return parent.children.flatMap((element) => {
-    if (state.taken.has(element)) return leftOver(element, state);
-    if (!holdsText(element) || state.malformed.has(element)) return [];
-    return builtInWarning('not-in-model', element.location, `EN 16931 has no term for this ${element.name}.`);
-  });
-}
-
-const holdsText = (element: XmlElement): boolean => element.value !== '' || element.children.some(holdsText);
 
 /** A finding on a field as one on the element that the field, or the nearest thing around it, was read from. */
 function placed(finding: Finding, { sources }: ReadingState, root: XmlElement): Finding {

@@ -53,16 +53,18 @@ function apportion(exact: readonly Decimal[], total: Decimal): Decimal[] {
 }
 
 function restateAdjustment(entry: CompleteDocumentAdjustment, net: Decimal, divisor: Decimal): void {
-  Object.assign(entry, withoutVat(entry, divisor), {
-    amount: formatAmount(net),
-    with_vat: { amount: entry.amount },
-  });
+  Object.assign(entry, withoutVat(entry, divisor), { amount: formatAmount(net) });
 }
 
 function withoutVat(adjustment: CompleteAdjustment, divisor: Decimal): CompleteAdjustment {
   const net = (amount: string): string => formatAmount(new Decimal(amount).div(divisor));
   const { amount, base_amount } = adjustment;
-  return { ...adjustment, amount: net(amount), base_amount: base_amount && net(base_amount) };
+  return {
+    ...adjustment,
+    amount: net(amount),
+    base_amount: base_amount && net(base_amount),
+    with_vat: { amount },
+  };
 }
 
 function restateLine(line: CompleteLine, net: Decimal, divisor: Decimal): void {

@@ -3,6 +3,7 @@ import { caps } from './caps';
 import { clock } from './clock';
 import { format } from './fa3/format';
 import { credential } from './login/credential-spec';
+import { model } from './model';
 import { transport } from './sending/transport';
 import { ksefSimulator } from './simulator';
 
@@ -11,6 +12,7 @@ export const ksef = defineRail({
   route: 'PL-KSEF',
   name: 'KSeF (Poland)',
   format,
+  model,
   clock,
   caps,
   credential,

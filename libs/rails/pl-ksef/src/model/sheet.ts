@@ -1,0 +1,93 @@
+import {
+  builtInError,
+  type CompleteInvoice,
+  Decimal,
+  decimalsOf,
+  extensionOf,
+  type Finding,
+  formatAmount,
+  leaf,
+  traced,
+  type XmlNode,
+} from '#rail-sdk';
+import { extension, type PolishFields } from './extension';
+
+export const PL = '/extensions/pl';
+
+const LAST_DAY = '2050-01-01';
+
+/** An invoice on its way into FA(3). Each value is checked against the form's limits as it is entered. */
+export class Sheet {
+  readonly findings: Finding[] = [];
+  readonly pl: PolishFields;
+
+  constructor(readonly invoice: CompleteInvoice) {
+    this.pl = extensionOf(invoice, extension) ?? {};
+  }
+
+  get isCorrection(): boolean {
+    return this.invoice.type === 'correction' || this.invoice.type === 'credit_note';
+  }
+
+  refuse(rule: string, pointer: string, message: string): undefined {
+    this.findings.push(builtInError(rule, pointer, message));
+    return undefined;
+  }
+
+  cannotCarry(pointer: string, message: string): undefined {
+    return this.refuse('not-carried', pointer, message);
+  }
+
+  /** FA(3) has no credit note, only signed differences. */
+  signed(value: Decimal | string): Decimal {
+    return this.invoice.type === 'credit_note' ? new Decimal(value).neg() : new Decimal(value);
+  }
+
+  text(name: string, value: string | undefined, pointer: string, limit = 256): XmlNode | undefined {
+    if (value !== undefined && value.length > limit && [...value].length > limit) {
+      this.cannotCarry(
+        pointer,
+        `FA(3) has room for ${limit} characters in ${name}, and this takes ${[...value].length}.`,
+      );
+    }
+    return traced(pointer, leaf(name, value));
+  }
+
+  date(name: string, day: string | undefined, pointer: string, firstDay = '2006-01-01'): XmlNode | undefined {
+    if (day !== undefined && (day < firstDay || day > LAST_DAY)) {
+      this.cannotCarry(pointer, `FA(3) takes days from ${firstDay} to ${LAST_DAY} in ${name}.`);
+    }
+    return traced(pointer, leaf(name, day));
+  }
+
+  amount(name: string, value: Decimal | undefined, pointer: string): XmlNode | undefined {
+    return this.number(name, value && formatAmount(value), pointer, 2);
+  }
+
+  number(name: string, value: string | undefined, pointer: string, decimals: number): XmlNode | undefined {
+    const number = new Decimal(value ?? 0);
+    if (decimalsOf(number) > decimals || number.abs().gte('1e14')) {
+      this.cannotCarry(
+        pointer,
+        `FA(3) has room for 14 digits and ${decimals} decimals in ${name}, and this is ${value}.`,
+      );
+    }
+    return traced(pointer, leaf(name, value));
+  }
+
+  /** The entries, of which the form takes only so many. */
+  atMost<Entry>(limit: number, entries: Entry[], pointer: string, what: string): Entry[] {
+    if (entries.length > limit)
+      this.cannotCarry(
+        pointer,
+        `FA(3) has room for ${limit} ${what}, and this invoice needs ${entries.length}.`,
+      );
+    return entries;
+  }
+}
+
+/** A box that is ticked or absent. */
+export const tick = (name: string, isTicked: unknown): XmlNode | undefined =>
+  isTicked ? leaf(name, 1) : undefined;
+
+export const yesOrNo = (name: string, isYes: unknown): XmlNode | undefined => leaf(name, isYes ? 1 : 2);

@@ -1,0 +1,166 @@
+import {
+  type CompleteBreakdown,
+  Decimal,
+  located,
+  sumOf,
+  toCents,
+  type Vat,
+  vatEntries,
+  type XmlChild,
+} from '#rail-sdk';
+import { PL, type Sheet } from './sheet';
+import { MARGIN_SCHEMES, type Slot, slotLabelled, SLOTS } from './vocabulary';
+import { euPrefixOf, nipOfParty } from './write-parties';
+
+/** Each has been worth several złoty for as long as KSeF's dates reach back. */
+const DEARER_THAN_PLN = ['EUR', 'USD', 'GBP', 'CHF'];
+
+/** A row of the VAT breakdown as FA(3) declares it: signed, and less any advances. */
+export interface Sum {
+  readonly slot: Slot;
+  readonly net: Decimal;
+  readonly vat: Decimal;
+  readonly vatInPln?: Decimal;
+}
+
+export const marginSchemeOf = ({ invoice }: Sheet): (typeof MARGIN_SCHEMES)[number] | undefined =>
+  MARGIN_SCHEMES.find(({ code }) =>
+    invoice.vat_breakdown.some((row) => row.category === 'E' && row.exemption_code === code),
+  );
+
+/** A final invoice that deducts the advances which it cites. */
+export const isSettlement = ({ invoice }: Sheet): boolean =>
+  invoice.type === 'invoice' && invoice.preceding_invoices !== undefined;
+
+export function slotFor(sheet: Sheet, { category, rate }: Vat): Slot | undefined {
+  const { buyer } = sheet.invoice;
+  switch (category) {
+    case 'S':
+      return sheet.pl.oss ? SLOTS.oss : slotLabelled(rate);
+    case 'E':
+      return marginSchemeOf(sheet) ? SLOTS.margin : SLOTS.exempt;
+    case 'AE':
+      return nipOfParty(buyer) ? SLOTS.reverseCharge : euPrefixOf(buyer) ? SLOTS.euServices : SLOTS.abroad;
+    default:
+      return Object.values(SLOTS).find((slot) => slot.category === category);
+  }
+}
+
+export function checkRates(sheet: Sheet, entries = vatEntries(sheet.invoice)): void {
+  for (const [vat, pointer] of entries) {
+    if (slotFor(sheet, vat)) continue;
+    if (vat.category !== 'S')
+      sheet.cannotCarry(`${pointer}/category`, `FA(3) has no VAT category ${vat.category}.`);
+    else
+      sheet.refuse(
+        'KSEF-RATE',
+        `${pointer}/rate`,
+        `Poland's rates are 23, 22, 8, 7, 5, 4 and 3. For another EU state's, set extensions.pl.oss.`,
+      );
+  }
+}
+
+export function sumsOf(sheet: Sheet): Sum[] {
+  const { currency, vat_breakdown } = sheet.invoice;
+  const advances = advancesOf(sheet);
+  checkExchange(sheet);
+  return vat_breakdown.flatMap((row) => {
+    const slot = slotFor(sheet, row);
+    if (!slot) return [];
+    const advance = advances.filter(
+      ({ category, rate }) => category === row.category && Number(rate ?? 0) === Number(row.rate ?? 0),
+    );
+    const net = sheet
+      .signed(row.taxable_amount)
+      .minus(sumOf(advance.map(({ taxable_amount }) => taxable_amount)));
+    const vat = sheet.signed(row.vat_amount).minus(sumOf(advance.map(({ vat_amount }) => vat_amount)));
+    const isPolishVat = row.category === 'S' && slot !== SLOTS.oss;
+    return {
+      slot,
+      net,
+      vat,
+      vatInPln: isPolishVat && currency !== 'PLN' ? inPln(sheet, row, vat) : undefined,
+    };
+  });
+}
+
+export function writeSums(sheet: Sheet, sums: readonly Sum[]): XmlChild {
+  return Object.values(SLOTS).map((slot) => {
+    const here = sums.filter((sum) => sum.slot === slot);
+    const total = (name: string, part: 'net' | 'vat' | 'vatInPln'): XmlChild =>
+      here[0]?.[part] && sheet.amount(name, sumOf(here.map((sum) => sum[part])), '/lines');
+    return [
+      total(`P_13_${slot.suffix}`, 'net'),
+      slot.category === 'S' && [
+        total(`P_14_${slot.suffix}`, 'vat'),
+        total(`P_14_${slot.suffix}W`, 'vatInPln'),
+      ],
+    ];
+  });
+}
+
+function checkExchange(sheet: Sheet): void {
+  const { currency, vat_currency = 'PLN', exchange_rate } = sheet.invoice;
+  if (vat_currency !== 'PLN') sheet.cannotCarry('/vat_currency', 'FA(3) converts VAT only to PLN.');
+  if (DEARER_THAN_PLN.includes(currency) && Number(exchange_rate) <= 1) {
+    sheet.refuse(
+      'KSEF-EXCHANGE-RATE',
+      '/exchange_rate',
+      `The rate is PLN for one ${currency}, and ${exchange_rate} looks like its inverse.`,
+    );
+  }
+}
+
+function inPln(sheet: Sheet, row: CompleteBreakdown, vat: Decimal): Decimal | undefined {
+  const { exchange_rate, vat_breakdown, totals } = sheet.invoice;
+  const isOnlyRate = vat_breakdown.every((other) => other === row || other.category !== 'S');
+  const stated = row.vat_amount_in_vat_currency ?? (isOnlyRate ? totals.vat_in_vat_currency : undefined);
+  if (stated !== undefined && !isSettlement(sheet)) return sheet.signed(stated);
+  if (exchange_rate !== undefined) return toCents(vat.times(exchange_rate));
+  return sheet.refuse(
+    'KSEF-EXCHANGE-RATE',
+    '/exchange_rate',
+    `FA(3) needs the VAT at ${row.rate}% in PLN. Give vat_currency "PLN" and exchange_rate.`,
+  );
+}
+
+type Advance = Vat & { taxable_amount?: Decimal | string; vat_amount?: Decimal | string };
+
+/** The advances were taxed when they were paid, so a final invoice must not declare their VAT again. */
+function advancesOf(sheet: Sheet): readonly Advance[] {
+  const { prepaid_amount, vat_breakdown } = sheet.invoice;
+  const { advances } = sheet.pl;
+  const refuse = (pointer: string, message: string): [] =>
+    sheet.refuse('KSEF-ADVANCES', pointer, message) ?? [];
+  if (!isSettlement(sheet))
+    return advances
+      ? refuse('/preceding_invoices', 'Only an invoice that cites its advances settles them.')
+      : [];
+  if (prepaid_amount === undefined) {
+    return refuse(
+      '/prepaid_amount',
+      'In FA(3), an invoice cites others only as the advances that it settles. Give their sum, or make this a correction.',
+    );
+  }
+
+  if (advances) {
+    for (const [{ category, rate = '0', taxable_amount }, pointer] of located(advances, `${PL}/advances`)) {
+      if (taxable_amount === undefined) refuse(`${pointer}/taxable_amount`, "Give the advance's net amount.");
+      if (!vat_breakdown.some((row) => row.category === category && (row.rate ?? '0') === rate))
+        refuse(pointer, 'No line has this VAT.');
+    }
+    const total = sumOf(advances.flatMap(({ taxable_amount, vat_amount }) => [taxable_amount, vat_amount]));
+    return total.eq(prepaid_amount)
+      ? advances
+      : refuse(
+          `${PL}/advances`,
+          `With VAT, these come to ${total.toFixed(2)}, and prepaid_amount is ${prepaid_amount}.`,
+        );
+  }
+  const [row, another] = vat_breakdown;
+  if (!row || another)
+    return refuse(`${PL}/advances`, 'With several VAT rates, give the net and VAT of the advances at each.');
+  const rate = new Decimal(row.rate ?? 0);
+  const vat_amount = toCents(rate.times(prepaid_amount).div(rate.plus(100)));
+  return [{ ...row, vat_amount, taxable_amount: new Decimal(prepaid_amount).minus(vat_amount) }];
+}
