@@ -2,5 +2,6 @@ import type { Rail } from '#rail-sdk';
 import { xrechnung } from '#rails/de-xrechnung';
 import { peppol } from '#rails/peppol';
 import { ksef } from '#rails/pl-ksef';
+import { efactura } from '#rails/ro-efactura';
 
-export const BUILT_IN_RAILS: readonly Rail[] = [ksef, peppol, xrechnung];
+export const BUILT_IN_RAILS: readonly Rail[] = [ksef, efactura, peppol, xrechnung];

@@ -1,0 +1,111 @@
+import { DateTime } from 'luxon';
+import { z } from 'zod';
+import { BUCHAREST } from '../clock';
+import type { AnafContext } from '../oauth/credential';
+import { after, HOUR, MINUTE, RETENTION_MS, SECOND } from '../time';
+import { jsonIn } from './bodies';
+import { Halt, isAnafError, unreadable } from './errors';
+import { callForBytes } from './wire';
+
+/** How far ANAF's clock may be from ours. */
+export const CLOCK_SKEW_MS = 10 * MINUTE;
+
+/** A message is listed up to 15 minutes after its date, so each window goes back over the last one's end. */
+export const OVERLAP_MS = HOUR;
+
+const FILTERS = { sent: 'T', received: 'P', errors: 'E' } as const;
+
+const digits = z.union([z.string(), z.int()]).transform(String).pipe(z.string().regex(/^\d+$/));
+
+const MESSAGE = z
+  .object({ id: digits, id_solicitare: digits, data_creare: z.string() })
+  .transform(({ id, id_solicitare, data_creare }) => ({
+    /** What it is downloaded by. */
+    id,
+    /** The upload that it is about. */
+    index: id_solicitare,
+    /** To the minute, in epoch milliseconds. */
+    createdAt: DateTime.fromFormat(data_creare, 'yyyyMMddHHmm', { zone: BUCHAREST }).toMillis(),
+  }))
+  .refine(({ createdAt }) => !Number.isNaN(createdAt));
+
+const PAGE = z.object({ mesaje: z.array(MESSAGE), numar_total_pagini: z.int() });
+
+export type Message = z.output<typeof MESSAGE>;
+
+export interface Search {
+  readonly cif: string;
+  readonly kind: keyof typeof FILTERS;
+  /** Epoch milliseconds. The window is cut to what ANAF still lists, and ends now unless told otherwise. */
+  readonly from: number;
+  readonly until?: number;
+}
+
+export interface Listing {
+  readonly messages: readonly Message[];
+  /** Where the window really ended. */
+  readonly until: number;
+  readonly pages: number;
+}
+
+export function earliestListed(context: AnafContext): number {
+  return context.now().getTime() - RETENTION_MS + 2 * CLOCK_SKEW_MS;
+}
+
+/**
+ * Halts while less than a tenth of the minute's calls is free. A listing that is cut short must start again,
+ * so taking each call as it came free would never finish one, and would take those calls from uploads.
+ */
+export async function waitForRoom(context: AnafContext): Promise<void> {
+  const { limits } = context;
+  const { calls, at } = await limits.room('list');
+  if (calls >= (limits.allowed('all')[0]?.limit ?? 0) / 10) return;
+  throw new Halt({
+    kind: 'held',
+    until: after(calls > 0 ? context.now() : at, 2 * SECOND),
+    scope: 'invoice',
+  });
+}
+
+/** Every page, or an exception: a page that failed never passes for an empty one. */
+export async function listMessages(context: AnafContext, search: Search): Promise<Listing> {
+  const now = context.now().getTime();
+  const from = Math.max(search.from, earliestListed(context));
+  const endingBy = (latest: number): Promise<Listing> => {
+    const until = Math.min(search.until ?? latest, latest);
+    return readPages(context, { ...search, from: Math.min(from, until - MINUTE), until });
+  };
+  try {
+    return await endingBy(now - SECOND);
+  } catch (error) {
+    if (!isAnafError(error, 'window-out-of-range')) throw error;
+    return endingBy(now - CLOCK_SKEW_MS);
+  }
+}
+
+async function readPages(
+  context: AnafContext,
+  { cif, kind, from, until }: Required<Search>,
+): Promise<Listing> {
+  // A message that is listed between two calls pushes another onto the next page as well.
+  const byId = new Map<string, Message>();
+  const query = { startTime: `${from}`, endTime: `${until}`, cif, filtru: FILTERS[kind] };
+  let pages = 1;
+  for (let number = 1; number <= pages; number++) {
+    try {
+      const body = await callForBytes(context, {
+        group: 'list',
+        path: 'listaMesajePaginatieFactura',
+        query: { ...query, pagina: `${number}` },
+      });
+      const page = jsonIn(body, PAGE);
+      if (!page) throw unreadable('a list of messages');
+      for (const message of page.mesaje) byId.set(message.id, message);
+      pages = Math.max(page.numar_total_pagini, 1);
+    } catch (error) {
+      if (number > 1 || !isAnafError(error, 'no-messages')) throw error;
+    }
+  }
+  const messages = [...byId.values()].sort((a, b) => a.createdAt - b.createdAt);
+  return { messages, until, pages };
+}

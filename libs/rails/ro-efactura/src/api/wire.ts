@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { addDays, dayAt, type HttpReply, type RouteContext, startOfDay, type XmlElement } from '#rail-sdk';
+import type { Group } from '../caps';
+import { BUCHAREST } from '../clock';
+import type { AnafContext } from '../oauth/credential';
+import { accessToken } from '../oauth/tokens';
+import { after, MINUTE } from '../time';
+import { jsonIn, xmlIn } from './bodies';
+import { AnafError, classify, Halt, LostReply, unreadable } from './errors';
+
+/** A slow upload that is given up on has to be reconciled, so it gets all the time that it may need. */
+const UPLOAD_TIMEOUT_MS = 2 * MINUTE;
+
+const JSON_ERROR = z.object({ eroare: z.string() });
+const BAD_REQUEST = z.object({ message: z.string() });
+
+export interface Call {
+  readonly group: Group;
+  readonly subject?: string;
+  readonly path: string;
+  readonly query: Readonly<Record<string, string>>;
+  /** Makes the call an upload, whose answer may be a {@link LostReply}. */
+  readonly document?: Buffer;
+}
+
+/** For the calls that answer with an XML `header`. */
+export async function callForHeader(context: AnafContext, call: Call): Promise<XmlElement> {
+  const header = xmlIn(await bodyOf(context, call));
+  if (header?.name !== 'header') throw unreadable('its XML header');
+  const errors = header.all('Errors').map((error) => error.attribute('errorMessage') ?? '');
+  if (errors.length > 0) throw await errorFor(context, call, errors.join(' '));
+  return header;
+}
+
+/** For the calls that put their errors in JSON. */
+export async function callForBytes(context: AnafContext, call: Call): Promise<Buffer> {
+  const body = await bodyOf(context, call);
+  const error = jsonIn(body, JSON_ERROR);
+  if (error) throw await errorFor(context, call, error.eroare);
+  return body;
+}
+
+async function errorFor(context: AnafContext, call: Call, wording: string): Promise<AnafError | Halt> {
+  const code = classify(wording);
+  if (code !== 'daily-cap') return new AnafError(code, wording);
+  const midnight = startOfDay(addDays(dayAt(context.now(), BUCHAREST), 1), BUCHAREST);
+  return new Halt(await context.http.pause(call, after(midnight, MINUTE)));
+}
+
+/** A call whose token is refused was not acted on, so even an upload is repeated with a fresh one. */
+async function bodyOf(context: AnafContext, call: Call): Promise<Buffer> {
+  const token = await accessToken(context);
+  let reply = await exchange(context, call, token);
+  if (refusesToken(reply)) reply = await exchange(context, call, await accessToken(context, token));
+
+  const { status, body } = reply;
+  const code = `http-${status}`;
+  const message = `ANAF answered HTTP ${status}.`;
+  if (status === 200) return body;
+  if (refusesToken(reply)) {
+    throw new Halt({ kind: 'credential_refused', code, message: `${message} Authorise the gateway again.` });
+  }
+  if (status === 400) throw new AnafError('bad-request', jsonIn(body, BAD_REQUEST)?.message ?? message);
+  // After a request timeout, as after a status that ANAF never describes, the call may have been acted on.
+  if (status < 400 || status === 408) throw new AnafError('unreadable-reply', message);
+  throw new Halt({ kind: 'temporary', code, message });
+}
+
+const refusesToken = ({ status }: HttpReply): boolean => status === 401 || status === 403;
+
+async function exchange(context: RouteContext, call: Call, token: string): Promise<HttpReply> {
+  const { group, subject, path, query, document } = call;
+  const url = `${rootOf(context)}/FCTEL/rest/${path}?${new URLSearchParams(query).toString()}`;
+  const authorization = `Bearer ${token}`;
+  const reply = await (document
+    ? context.http.file({
+        group,
+        method: 'POST',
+        url,
+        headers: { authorization, 'content-type': 'text/plain' },
+        body: document,
+        timeoutMs: UPLOAD_TIMEOUT_MS,
+      })
+    : context.http.ask({ group, subject, method: 'GET', url, headers: { authorization } }));
+  if (reply.kind === 'unknown') throw new LostReply(reply);
+  if (reply.kind !== 'reply') throw new Halt(reply);
+  return reply;
+}
+
+function rootOf({ mode, sandboxUrl }: RouteContext): string {
+  const roots = {
+    sandbox: `${sandboxUrl}/test`,
+    test: 'https://api.anaf.ro/test',
+    live: 'https://api.anaf.ro/prod',
+  };
+  return roots[mode];
+}

@@ -1,0 +1,70 @@
+import { type Address, builtInError, type Finding, type Invoice } from '#rail-sdk';
+
+const BUCHAREST = 'RO-B';
+
+/** ISO 3166-2:RO. */
+const COUNTIES =
+  'AB Alba, AG Argeș, AR Arad, B București, B Bucharest, BC Bacău, BH Bihor, BN Bistrița-Năsăud, BR Brăila, BT Botoșani, BV Brașov, BZ Buzău, CJ Cluj, CL Călărași, CS Caraș-Severin, CT Constanța, CV Covasna, DB Dâmbovița, DJ Dolj, GJ Gorj, GL Galați, GR Giurgiu, HD Hunedoara, HR Harghita, IF Ilfov, IL Ialomița, IS Iași, MH Mehedinți, MM Maramureș, MS Mureș, NT Neamț, OT Olt, PH Prahova, SB Sibiu, SJ Sălaj, SM Satu Mare, SV Suceava, TL Tulcea, TM Timiș, TR Teleorman, VL Vâlcea, VN Vrancea, VS Vaslui';
+
+/** Without diacritics, which are typed in two ways or not at all, and without spaces or punctuation. */
+const folded = (text: string): string =>
+  text
+    .normalize('NFD')
+    .replace(/[^\p{L}\d]/gu, '')
+    .toUpperCase();
+
+const COUNTY_CODES = new Map(
+  COUNTIES.split(', ').flatMap((entry) => {
+    const [code = '', ...name] = entry.split(' ');
+    return [code, `RO${code}`, folded(name.join(''))].map((spelling) => [spelling, `RO-${code}`]);
+  }),
+);
+
+const countyCodeOf = (region = ''): string | undefined =>
+  COUNTY_CODES.get(folded(region).replace(/^(JUDETUL|JUD|MUNICIPIUL)/, ''));
+
+const sectorOf = (city = ''): string | undefined =>
+  /^(?:BUCURESTI)?SECTOR(?:UL)?([1-6])(?:BUCURESTI)?$/.exec(folded(city))?.[1];
+
+/** A county's name becomes its code, and "Sector 1" `SECTOR1`. What is not recognised stays as it is. */
+export function withCodedAddress<Owner extends { address?: Address }>(owner: Owner): Owner {
+  const { address } = owner;
+  if (address?.country !== 'RO') return owner;
+  const region = countyCodeOf(address.region) ?? address.region;
+  const sector = region === BUCHAREST && sectorOf(address.city);
+  return { ...owner, address: { ...address, region, city: sector ? `SECTOR${sector}` : address.city } };
+}
+
+/** The ids of the rules on each address. */
+const RULES = {
+  seller: { street: '081', city: '091', sector: '100', county: '110' },
+  buyer: { street: '082', city: '092', sector: '101', county: '111' },
+  tax_representative: { street: '140', city: '150', sector: '160', county: '170' },
+  delivery: { street: '180', city: '201', sector: '202', county: '212' },
+} as const;
+
+export function* checkAddresses(invoice: Invoice): Generator<Finding> {
+  for (const role of Object.keys(RULES) as (keyof typeof RULES)[]) {
+    const address = invoice[role]?.address;
+    if (!address) continue;
+    const { street, city, region, country } = address;
+    const rules = RULES[role];
+    const refuse = (rule: string, field: string, message: string): Finding =>
+      builtInError(`BR-RO-${rule}`, `/${role}/address/${field}`, message);
+
+    if (!street) yield refuse(rules.street, 'street', 'e-Factura needs the street.');
+    if (!city) yield refuse(rules.city, 'city', 'e-Factura needs the city.');
+    if (country !== 'RO') {
+      if (role === 'delivery' && !region)
+        yield refuse('211', 'region', 'A delivery address needs a region, even abroad.');
+    } else if (!region || countyCodeOf(region) !== region) {
+      yield refuse(
+        rules.county,
+        'region',
+        'Give the county, as a code such as RO-CJ, or RO-B for Bucharest.',
+      );
+    } else if (region === BUCHAREST && city && !/^SECTOR[1-6]$/.test(city)) {
+      yield refuse(rules.sector, 'city', 'In Bucharest, the city is the sector: SECTOR1 to SECTOR6.');
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import { CONTRACT_VERSION, defineRail } from '#rail-sdk';
+import { caps } from './caps';
+import { format } from './cius/format';
+import { model } from './cius/model';
+import { clock } from './clock';
+import { credential } from './oauth/credential-spec';
+import { receiver } from './receiving/receiver';
+import { transport } from './sending/transport';
+import { anafSimulator } from './simulator';
+
+export const efactura = defineRail({
+  contract: CONTRACT_VERSION,
+  route: 'RO-EFACTURA',
+  name: 'e-Factura (Romania)',
+  format,
+  model,
+  clock,
+  caps,
+  credential,
+  transport,
+  receiver,
+  simulator: anafSimulator,
+});

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { jsonIn } from '../api/bodies';
+import { Halt } from '../api/errors';
+import { exclusively } from '../api/lock';
+import { after, MINUTE, SECOND } from '../time';
+import type { AnafContext, Tokens } from './credential';
+import { requestTokens } from './grant';
+
+const KEY = 'tokens';
+
+/** A token is retired this long before it expires, so that it never does so in the middle of a call. */
+const MARGIN_MS = 5 * MINUTE;
+
+const CLAIMS = z.object({ exp: z.number().max(1e11) });
+
+/** Undefined for a token that is not a JWT. */
+export function expiryOf(token: string): Date | undefined {
+  const claims = jsonIn(Buffer.from(token.split('.')[1] ?? '', 'base64url'), CLAIMS);
+  return claims && new Date(claims.exp * SECOND);
+}
+
+/**
+ * The lane's access token, other than the one that ANAF has just `dishonoured`. A refresh may end the old
+ * pair, so one worker makes it, and stores the new pair before anybody uses it.
+ */
+export async function accessToken(context: AnafContext, dishonoured?: string): Promise<string> {
+  const { store, credential } = context;
+  const current = async (): Promise<Tokens> => (await store.get<Tokens>(KEY)) ?? credential.tokens;
+  const usable = ({ access }: Tokens): string | undefined => {
+    if (!access || access === dishonoured) return undefined;
+    const expiry = expiryOf(access);
+    return expiry && expiry <= after(context.now(), MARGIN_MS) ? undefined : access;
+  };
+
+  return (
+    usable(await current()) ??
+    exclusively(store, KEY, async () => {
+      const tokens = await current();
+      return usable(tokens) ?? refresh(context, tokens);
+    })
+  );
+}
+
+async function refresh(context: AnafContext, { refresh }: Tokens): Promise<string> {
+  const { application } = context.credential;
+  if (!refresh || !application) {
+    throw new Halt({
+      kind: 'credential_refused',
+      code: 'token-expired',
+      message: 'The access token has expired or was withdrawn, and the credential has no refresh token.',
+    });
+  }
+  const granted = await requestTokens(context, application, {
+    grant_type: 'refresh_token',
+    refresh_token: refresh,
+  });
+  await context.store.set(KEY, { access: granted.access_token, refresh: granted.refresh_token ?? refresh });
+  return granted.access_token;
+}

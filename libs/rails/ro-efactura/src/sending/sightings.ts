@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto';
+import type { InvoiceSummary } from '#rail-sdk';
+import { documentIn } from '../api/archive';
+import { xmlIn } from '../api/bodies';
+import type { Message } from '../api/messages';
+import { outlineOf } from '../cius/outline';
+import type { AnafContext } from '../oauth/credential';
+import { after, RETENTION_MS } from '../time';
+import { findingsIn } from './error-file';
+import { fingerprintOf } from './fingerprint';
+
+/** An invoice that ANAF has filed under an index which no attempt knew. */
+export type Sighting = { readonly index: string; readonly fingerprint: string };
+
+/** An upload that ANAF has refused. Its error file does not say which invoice it held. */
+export type NamelessRefusal = { readonly index: string; readonly at: number; readonly reason: string };
+
+const REFUSALS = 'refusals';
+const REFUSALS_KEPT = 100;
+const REASON_LENGTH = 300;
+
+/** Hashed, as the store encrypts only its values. */
+const keyOf = ({ seller, number, issueDate }: InvoiceSummary): string =>
+  `filed:${createHash('sha256').update(`${seller.id} ${issueDate} ${number}`).digest('hex')}`;
+
+/** Those with the invoice's seller, number and date, oldest first. */
+export async function sightingsOf(invoice: InvoiceSummary, { store }: AnafContext): Promise<Sighting[]> {
+  return (await store.get<Sighting[]>(keyOf(invoice))) ?? [];
+}
+
+export async function refusalsSince(since: number, { store }: AnafContext): Promise<NamelessRefusal[]> {
+  return ((await store.get<NamelessRefusal[]>(REFUSALS)) ?? []).filter(({ at }) => at >= since);
+}
+
+export async function noteFiled({ index }: Message, zip: Buffer, context: AnafContext): Promise<void> {
+  const document = documentIn(zip);
+  const root = document && xmlIn(document);
+  const summary = root && outlineOf(root).summary;
+  if (!root || !summary) return;
+  const others = (await sightingsOf(summary, context)).filter((sighting) => sighting.index !== index);
+  const sightings = [...others, { index, fingerprint: fingerprintOf(root) }];
+  await context.store.set(keyOf(summary), sightings, after(context.now(), RETENTION_MS));
+}
+
+export async function noteRefused(message: Message, zip: Buffer, context: AnafContext): Promise<void> {
+  const { index, createdAt } = message;
+  const reason = findingsIn(zip)[0]?.message.slice(0, REASON_LENGTH) ?? 'no readable reason.';
+  const others = (await refusalsSince(0, context)).filter((refusal) => refusal.index !== index);
+  const refusals = [...others, { index, at: createdAt, reason }].slice(-REFUSALS_KEPT);
+  await context.store.set(REFUSALS, refusals, after(context.now(), RETENTION_MS));
+}

@@ -1,0 +1,46 @@
+import type { Outcome, Parcel } from '#rail-sdk';
+import { AnafError, isAnafError, LostReply, unreadable } from '../api/errors';
+import { callForHeader } from '../api/wire';
+import type { UploadTerms } from '../cius/upload-terms';
+import type { AnafContext } from '../oauth/credential';
+import { accessToken } from '../oauth/tokens';
+import { recordOwner } from './owners';
+
+export async function upload(parcel: Parcel, context: AnafContext): Promise<Outcome> {
+  const document = await parcel.bytes();
+  // A refresh comes first, so that a crash during it leaves no doubt about the invoice.
+  await accessToken(context);
+  await parcel.checkpoint({ uploaded_at: context.now().toISOString() });
+
+  let index: string;
+  try {
+    index = await handOver(document, parcel.details as UploadTerms, context);
+  } catch (error) {
+    if (error instanceof LostReply) return error.outcome;
+    if (isAnafError(error, 'invalid-file', 'bad-request')) return { kind: 'rejected', ...error.asCause };
+    if (error instanceof AnafError && error.code !== 'no-rights')
+      return { kind: 'unknown', ...error.asCause };
+    throw error;
+  }
+  await parcel.checkpoint({ upload_index: index });
+  await recordOwner(index, parcel, context);
+  return { kind: 'pending' };
+}
+
+async function handOver(document: Buffer, terms: UploadTerms, context: AnafContext): Promise<string> {
+  const { standard, consumer, flags } = terms;
+  const header = await callForHeader(context, {
+    group: 'upload',
+    path: consumer ? 'uploadb2c' : 'upload',
+    query: {
+      standard,
+      cif: context.credential.cif,
+      ...Object.fromEntries(flags.map((flag) => [flag, 'DA'])),
+    },
+    document,
+  });
+  const index = header.attribute('index_incarcare') ?? '';
+  if (header.attribute('ExecutionStatus') !== '0' || !/^\d+$/.test(index))
+    throw unreadable('an upload index');
+  return index;
+}

@@ -1,0 +1,123 @@
+import type { Accepted, Outcome, Parcel, Rejected, StoredFile, Unknown } from '#rail-sdk';
+import { documentIn } from '../api/archive';
+import { download } from '../api/download';
+import { isAnafError } from '../api/errors';
+import { statusOf } from '../api/status';
+import type { AnafContext } from '../oauth/credential';
+import { findingsIn, repeatedUpload } from './error-file';
+import { fingerprintIn } from './fingerprint';
+import { claim } from './owners';
+
+const asReceipt = (bytes: Buffer): StoredFile => ({ bytes, mediaType: 'application/zip' });
+
+/** What became of an upload that is known to be this invoice's. */
+export async function verdictOn(index: string, parcel: Parcel, context: AnafContext): Promise<Outcome> {
+  try {
+    const status = await statusOf(context, index);
+    switch (status.state) {
+      case 'processing':
+        return { kind: 'pending' };
+      case 'not-taken':
+        return { kind: 'rejected', code: 'not-taken', message: status.wording };
+      case 'ok':
+        return accepted(index, status.downloadId, await sealedCopy(index, status.downloadId, context));
+      case 'nok':
+        return await refusal(await errorFile(status.downloadId, parcel, context), parcel, context);
+    }
+  } catch (error) {
+    if (!isAnafError(error, 'no-such-upload')) throw error;
+    const message = `ANAF gave the upload the index ${index}, and now says: ${error.message}`;
+    return { kind: 'unknown', code: error.code, message };
+  }
+}
+
+function accepted(index: string, downloadId: string, zip: Buffer | undefined): Accepted {
+  return {
+    kind: 'accepted',
+    railId: index,
+    proof: 'authority',
+    receipt: zip && asReceipt(zip),
+    references: { download_id: downloadId },
+  };
+}
+
+async function sealedCopy(index: string, id: string, context: AnafContext): Promise<Buffer | undefined> {
+  const zip = await download(context, id);
+  if (!zip) context.warn('An accepted invoice has no receipt: its download has expired', { index });
+  return zip;
+}
+
+/** Kept, because following a duplicate notice may take more polls than the file has downloads. */
+async function errorFile(id: string, parcel: Parcel, context: AnafContext): Promise<Buffer | undefined> {
+  const name = `errors-${id}.zip`;
+  const kept = await parcel.kept(name);
+  if (kept) return kept;
+  const zip = await download(context, id);
+  if (zip) await parcel.keep(name, asReceipt(zip));
+  return zip;
+}
+
+async function refusal(zip: Buffer | undefined, parcel: Parcel, context: AnafContext): Promise<Outcome> {
+  const findings = zip ? findingsIn(zip) : [];
+  const [first] = findings;
+  if (!zip || !first) {
+    return forPerson(
+      'unreadable-errors',
+      'ANAF refused the upload, perhaps as a repeat, and its reasons cannot be read.',
+    );
+  }
+  const rejected: Rejected = {
+    kind: 'rejected',
+    code: first.rule,
+    message: first.message,
+    findings,
+    receipt: asReceipt(zip),
+  };
+  const original = repeatedUpload(findings);
+  if (!original) return rejected;
+
+  await parcel.checkpoint({ repeats_index: original });
+  try {
+    return await verdictOnOriginal(original, rejected, parcel, context);
+  } catch (error) {
+    if (!isAnafError(error, 'no-rights', 'no-such-upload')) throw error;
+    return cannotCompare(original, error.message);
+  }
+}
+
+/** A repeat is accepted through the upload that it repeats, if that holds this very invoice. */
+async function verdictOnOriginal(
+  index: string,
+  notice: Rejected,
+  parcel: Parcel,
+  context: AnafContext,
+): Promise<Outcome> {
+  const duplicate = (why: string): Rejected => ({
+    ...notice,
+    code: 'duplicate',
+    duplicate: true,
+    message: `ANAF takes this invoice for a repeat of upload ${index}, ${why}.`,
+  });
+  const status = await statusOf(context, index);
+  if (status.state === 'processing') return { kind: 'pending' };
+  // That upload's errors are its own, and say nothing about this one.
+  if (status.state !== 'ok') return cannotCompare(index, 'ANAF has not filed that upload either.');
+
+  const zip = await download(context, status.downloadId);
+  const filed = zip && documentIn(zip);
+  if (!filed) return cannotCompare(index, 'Its document can no longer be read.');
+  if (fingerprintIn(filed) !== fingerprintIn(await parcel.bytes())) return duplicate('whose content differs');
+  const owner = await claim(index, parcel, context);
+  if (owner.invoice !== parcel.id) return duplicate('which another invoice in this gateway made');
+  return { ...accepted(index, status.downloadId, zip), duplicate: true };
+}
+
+const cannotCompare = (index: string, why: string): Unknown =>
+  forPerson('duplicate-unconfirmed', `ANAF takes this invoice for a repeat of upload ${index}. ${why}`);
+
+const forPerson = (code: string, message: string): Unknown => ({
+  kind: 'unknown',
+  code,
+  message,
+  needsPerson: true,
+});

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { type FaultScript, problemReply, Refusal, type SimulatorHost } from '#rail-sdk';
+import { invoiceDetails, type Register } from './register';
+
+const SEED = z.object({
+  count: z.int().max(100_000).default(1),
+  with: z.object({
+    buyer: z.string().regex(/^(RO)?\d+$/),
+    content: z.base64(),
+    /** The content is the whole ZIP, and not the invoice in it. */
+    archive: z.boolean().optional(),
+    from: z.iso.datetime().optional(),
+    every_ms: z.number().nonnegative().default(0),
+  }),
+});
+
+/** Puts messages in a buyer's list of received invoices, outside the ledger. */
+export function seedMessages(host: SimulatorHost, register: Register, script: FaultScript): void {
+  const parsed = SEED.safeParse(script);
+  if (!parsed.success) throw new Refusal(problemReply(400, z.prettifyError(parsed.error)));
+  const { buyer, content, archive, from, every_ms } = parsed.data.with;
+  const cif = buyer.replace('RO', '');
+  const seller = script.seller?.replace('RO', '') ?? '8000000000';
+  const blob = host.blobs.put(Buffer.from(content, 'base64'));
+  const start = from ? Date.parse(from) : host.now().getTime();
+
+  for (let position = 0; position < parsed.data.count; position++) {
+    const index = register.nextIndex();
+    const createdAt = start + Math.floor(position * every_ms);
+    const details = invoiceDetails(index, seller, cif);
+    register.post({
+      kind: 'P',
+      cif,
+      index,
+      details,
+      createdAt,
+      listedAt: createdAt,
+      blob,
+      isArchive: archive,
+    });
+  }
+}
