@@ -21,6 +21,7 @@ export * from './contract/simulator';
 export * from './contract/transport';
 export * from './contract/values';
 export * from './signer/signer';
+export * from './halt';
 export * from './simulation';
 export * from './standards/packs';
 export * from './standards/rules';

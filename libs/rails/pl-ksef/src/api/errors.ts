@@ -1,12 +1,5 @@
 import { z } from 'zod';
-import type { Cause, HttpReply, Interruption, Refused, Unknown } from '#rail-sdk';
-
-/** Ends a step early with the outcome to report. Never leaves this rail: see {@link untilHalted}. */
-export class Halt extends Error {
-  constructor(readonly outcome: Interruption | Refused) {
-    super(outcome.kind);
-  }
-}
+import { type Cause, Halt, type HttpReply, type Interruption, type Refused, type Unknown } from '#rail-sdk';
 
 /** KSeF answered a call with a 4xx, and so did not act on it. */
 export class KsefError extends Error {

@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
-import type { HttpReply, HttpRequest, JsonObject, RouteContext, Store } from '#rail-sdk';
+import { Halt, type HttpReply, type HttpRequest, type JsonObject, type RouteContext } from '#rail-sdk';
 import type { Group } from '../caps';
-import { Halt, LostReply, parseJson, readError, temporary } from './errors';
+import { LostReply, parseJson, readError, temporary } from './errors';
 
 const BASE_URLS = { test: 'https://api-test.ksef.mf.gov.pl/v2', live: 'https://api.ksef.mf.gov.pl/v2' };
 const NOTICE_HEADERS = ['deprecation', 'sunset', 'x-system-warning'];
@@ -69,20 +69,6 @@ export async function callStorage(
   if (reply.kind !== 'reply') throw new Halt(reply);
   if (reply.status < 300) return reply;
   throw temporary(`storage-${reply.status}`, `KSeF's file storage answered HTTP ${reply.status}.`);
-}
-
-/** Gives a stored value, or has exactly one worker make it while the others wait. */
-export async function obtainOnce<Value>(
-  store: Store,
-  lock: string,
-  find: () => Promise<Value | undefined>,
-  make: () => Promise<Value>,
-): Promise<Value> {
-  const found = await find();
-  if (found !== undefined) return found;
-  const result = await store.withLock(lock, async () => ({ value: (await find()) ?? (await make()) }));
-  if ('kind' in result) throw new Halt(result);
-  return result.value;
 }
 
 const lastLogged = new Map<string, number>();

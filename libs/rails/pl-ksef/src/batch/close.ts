@@ -1,6 +1,6 @@
-import type { Pending, Unknown } from '#rail-sdk';
+import { Halt, type Pending, type Unknown } from '#rail-sdk';
 import { callAsSeller } from '../api/authorized';
-import { Halt, isKsefError, LostReply } from '../api/errors';
+import { isKsefError, LostReply } from '../api/errors';
 import type { KsefContext } from '../login/credential';
 
 export const PART_MISSING = '21205';

@@ -1,5 +1,5 @@
-import type { BatchResult, Outcome, Parcel } from '#rail-sdk';
-import { Halt, untilHalted } from '../api/errors';
+import { type BatchResult, Halt, type Outcome, type Parcel } from '#rail-sdk';
+import { untilHalted } from '../api/errors';
 import type { SessionInvoice } from '../api/replies';
 import { invoicePages } from '../api/sessions';
 import type { KsefContext } from '../login/credential';

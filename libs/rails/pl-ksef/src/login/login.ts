@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { describe, Halt, isKsefError, refused, temporary, unlessError } from '../api/errors';
+import { Halt } from '#rail-sdk';
+import { describe, isKsefError, refused, temporary, unlessError } from '../api/errors';
 import { withPublicKey } from '../api/public-keys';
 import { instant, type Status, withReference, withStatus } from '../api/replies';
 import { callFor } from '../api/wire';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { obtainOnce } from '#rail-sdk';
 import { unlessError } from '../api/errors';
-import { callFor, obtainOnce } from '../api/wire';
+import { callFor } from '../api/wire';
 import type { KsefContext } from './credential';
 import { logIn, type Token, token } from './login';
 

@@ -1,8 +1,8 @@
+import { obtainOnce } from '#rail-sdk';
 import { callAsSellerFor } from '../api/authorized';
 import { newSessionKey, type SessionKey, wrapSessionKey } from '../api/encryption';
 import { withPublicKey } from '../api/public-keys';
 import { instant, withReference } from '../api/replies';
-import { obtainOnce } from '../api/wire';
 import { FA3_FORM_CODE } from '../fa3/form';
 import type { KsefContext } from '../login/credential';
 

@@ -1,5 +1,5 @@
-import type { Outcome, Parcel } from '#rail-sdk';
-import { Halt, temporary } from '../api/errors';
+import { Halt, type Outcome, type Parcel } from '#rail-sdk';
+import { temporary } from '../api/errors';
 import { forgetPublicKeys } from '../api/public-keys';
 import type { SessionInvoice } from '../api/replies';
 import { sessionStatus } from '../api/sessions';
