@@ -1,0 +1,93 @@
+import {
+  builtInError,
+  builtInWarning,
+  EN16931_PACK,
+  en16931RulesFor,
+  type Finding,
+  type Format,
+  isCii,
+  isUbl,
+  ruleFile,
+  type Rules,
+  standardSchemaFor,
+  UBL_PACK,
+  type XmlElement,
+} from '#rail-sdk';
+import { companyId, DIRECTORY, passesLuhn } from '../identifiers';
+import { CDAR_ROOT } from '../lifecycle/cdar';
+import { BR_FR_PACK } from '../rule-pack';
+import { INVOICE_NUMBER, INVOICE_NUMBER_FORM } from './codes';
+import { isExtended, overviewOf, type Particulars, particularsOf, pathsOf, receivableOf } from './particulars';
+
+/** The mainland, and the overseas departments where VAT applies. */
+const TERRITORY = ['FR', 'GP', 'MQ', 'RE'];
+export const isFrench = (country: string | undefined): boolean => TERRITORY.includes(country ?? '');
+
+export const format: Format = {
+  description: 'an invoice or a credit note in UBL or CII',
+  packs: [UBL_PACK, EN16931_PACK, BR_FR_PACK],
+
+  accepts: (root) => isUbl(root) || isCii(root),
+
+  claim({ specification, seller, buyer }) {
+    if (specification?.includes('urn.cpro.gouv.fr'))
+      return { rank: 'format', reason: 'The document declares a French profile.' };
+    if (!isFrench(seller.country)) return undefined;
+    if (isFrench(buyer.country))
+      return { rank: 'mandate', reason: 'The seller and the buyer are both in France.' };
+    if (buyer.address?.scheme === DIRECTORY)
+      return { rank: 'mandate', reason: "The seller is in France, and the buyer's address is a French one." };
+    return undefined;
+  },
+
+  rules: (root) => (root.name === CDAR_ROOT ? lifecycleRules() : invoiceRules(root)),
+
+  read({ root }) {
+    const overview = overviewOf(root);
+    const { summary } = overview;
+    if (!summary) return { findings: overview.findings };
+    const particulars = particularsOf(root, overview);
+    const { siren } = particulars.seller;
+    return {
+      reading: {
+        summary: siren ? { ...summary, seller: { ...summary.seller, id: companyId(siren) } } : summary,
+        // Statuses name an invoice by its number, whatever its type.
+        identity: summary.number,
+        details: { ...particulars, receivable: receivableOf(root) },
+      },
+      findings: [...overview.findings, ...checkEssentials(root, summary.number, particulars)],
+    };
+  },
+};
+
+const french = (path: string) => ruleFile(BR_FR_PACK, path);
+
+function invoiceRules(root: XmlElement): Rules {
+  const syntax = isUbl(root) ? 'UBL' : 'CII';
+  return {
+    schema: isUbl(root) ? standardSchemaFor(root) : french('xsd/cii-d22b/CrossIndustryInvoice_100pD22B.xsd'),
+    schematron: [
+      isExtended(root) ? french(`schematron/EXTENDED-CTC-FR-${syntax}.sch`) : en16931RulesFor(root),
+      french(`schematron/BR-FR-Flux2-Schematron-${syntax}.sch`),
+    ],
+  };
+}
+
+const lifecycleRules = (): Rules => ({
+  schema: french(`xsd/cdar-d22b/${CDAR_ROOT}_100pD22B.xsd`),
+  schematron: [french('schematron/BR-FR-CDV-Schematron-CDAR.sch')],
+});
+
+/** What delivery and statuses depend on, and so is checked even without the rule packs. */
+function* checkEssentials(root: XmlElement, number: string, particulars: Particulars): Generator<Finding> {
+  const paths = pathsOf(root);
+  const at = (path: string): string => (root.first(path) ?? root).location;
+  if (!INVOICE_NUMBER.test(number)) yield builtInError('BR-FR-02', at(paths.number), INVOICE_NUMBER_FORM);
+  if (!particulars.seller.siren)
+    yield builtInError('BR-FR-10', at(paths.seller), "The seller's SIREN (BT-30, scheme 0002) is missing.");
+  for (const role of ['seller', 'buyer'] as const) {
+    const { siren } = particulars[role];
+    if (siren && !passesLuhn(siren))
+      yield builtInWarning('siren-check-digit', at(paths[role]), `The ${role}'s SIREN has a wrong check digit.`);
+  }
+}

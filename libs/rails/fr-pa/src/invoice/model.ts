@@ -1,0 +1,92 @@
+import {
+  builtInError,
+  type CompleteInvoice,
+  Decimal,
+  EN_16931,
+  type Extension,
+  extensionOf,
+  type Finding,
+  isUbl,
+  Kind,
+  type Model,
+  type Note,
+  Optional,
+  type Party,
+  readCii,
+  readUbl,
+  writeUbl,
+} from '#rail-sdk';
+import { SIREN } from '../identifiers';
+import { checkInvoice } from './checks';
+import { BILLING_FRAMES } from './codes';
+import { isFrench } from './format';
+
+const FRAME_FIELD = '/extensions/fr/billing_frame';
+
+class FrenchFields {
+  @Optional(
+    Kind.oneOf(['B', 'S', 'M', ...BILLING_FRAMES]),
+    'B for goods, S for services or M for both. The digit, when left out, follows from the invoice: 2 if it is paid in full, 4 if it settles advances, or else 1 (BT-23).',
+  )
+  billing_frame?: string;
+}
+
+const extension: Extension<FrenchFields> = { key: 'fr', invoice: FrenchFields };
+
+export const model: Model = {
+  extension,
+
+  render(given) {
+    const invoice = {
+      ...given,
+      process: frameOf(given),
+      seller: withSiren(given.seller),
+      buyer: withSiren(given.buyer),
+    };
+    const findings = [...checkFrame(invoice, given.process), ...checkInvoice(invoice)];
+    return writeUbl({ ...invoice, notes: invoice.notes?.toSorted(byPlace) }, EN_16931, findings);
+  },
+
+  read: (root) => (isUbl(root) ? readUbl(root) : readCii(root)),
+};
+
+function frameOf(invoice: CompleteInvoice): string | undefined {
+  const frame = extensionOf(invoice, extension)?.billing_frame ?? invoice.process;
+  if (frame?.length !== 1) return frame;
+  if (invoice.type === 'invoice' && invoice.preceding_invoices) return `${frame}4`;
+  return frame + (isPaid(invoice) ? 2 : 1);
+}
+
+const isPaid = ({ prepaid_amount, totals }: CompleteInvoice): boolean =>
+  prepaid_amount !== undefined && new Decimal(prepaid_amount).eq(totals.gross) && new Decimal(totals.due).eq(0);
+
+function* checkFrame(invoice: CompleteInvoice, statedProcess: string | undefined): Generator<Finding> {
+  const { process: frame = '' } = invoice;
+  if (!BILLING_FRAMES.includes(frame)) {
+    const message = 'Give billing_frame: "B" for goods, "S" for services or "M" for both.';
+    return yield builtInError('BR-FR-08', FRAME_FIELD, message);
+  }
+  if (statedProcess && !frame.startsWith(statedProcess))
+    yield builtInError('BR-FR-08', '/process', `In France this is the billing frame, ${frame}. Leave it out.`);
+  if (!frame.endsWith('2')) return;
+  if (!isPaid(invoice)) {
+    const message = `The frame ${frame} says that the invoice is paid, so prepaid_amount must be its total, ${invoice.totals.gross}, with nothing left due.`;
+    yield builtInError('BR-FR-CO-09', '/prepaid_amount', message);
+  }
+  if (!invoice.due_date)
+    yield builtInError('BR-FR-CO-09', '/due_date', 'On a paid invoice, give the day of payment as due_date.');
+}
+
+/** People write a SIREN in groups, and without its scheme. */
+function withSiren<Company extends Party>(party: Company): Company {
+  const [, scheme, digits] = /^(0002:)?(\d{9})$/.exec(party.legal_id?.replace(/\s/g, '') ?? '') ?? [];
+  return digits && (scheme ?? isFrench(party.address?.country))
+    ? { ...party, legal_id: `${SIREN}:${digits}` }
+    : party;
+}
+
+/** The official rules read a coded note up to the next `#`, so a plain note after one would corrupt it. */
+function byPlace(a: Note, b: Note): number {
+  const place = ({ subject }: Note): number => (!subject ? 0 : subject === 'BAR' ? 2 : 1);
+  return place(a) - place(b);
+}

@@ -1,0 +1,16 @@
+import { DateTime } from 'luxon';
+
+// A lifecycle message is a UN/CEFACT Cross Domain Acknowledgement and Response, or CDAR.
+
+export const CDAR_ROOT = 'CrossDomainAcknowledgementAndResponse';
+
+/** Its times carry no zone. They are taken for French time. */
+const ZONE = { zone: 'Europe/Paris' };
+const STAMP = 'yyyyMMddHHmmss';
+
+export const toStamp = (instant: Date): string => DateTime.fromJSDate(instant, ZONE).toFormat(STAMP);
+
+export function fromStamp(stamp: string | undefined): Date | undefined {
+  const time = DateTime.fromFormat(stamp?.padEnd(STAMP.length, '0') ?? '', STAMP, ZONE);
+  return time.isValid ? time.toJSDate() : undefined;
+}

@@ -1,0 +1,62 @@
+import type { ZodType } from 'zod';
+import { Halt, type HttpReply, type HttpRequest, type Interruption, type JsonObject, type Unknown } from '#rail-sdk';
+import type { Group } from '../caps';
+import type { PlatformContext } from './account';
+import { bodyOf, causeOf, refused, temporary, UNREADABLE } from './errors';
+import { accessToken, dropToken } from './token';
+
+export interface Call extends HttpRequest {
+  readonly group: Group;
+  readonly body?: string | Uint8Array;
+}
+
+export const posting = (json: JsonObject): Pick<Call, 'method' | 'headers' | 'body'> => ({
+  method: 'POST',
+  headers: { 'content-type': 'application/json' },
+  body: JSON.stringify(json),
+});
+
+/** A call that cannot file anything. It gives the platform's reply, whatever its status, or halts. */
+export async function ask(context: PlatformContext, call: Call): Promise<HttpReply> {
+  const result = await authorized(context, call, (request) => context.http.ask(request));
+  if (result.kind !== 'reply') throw new Halt(result);
+  return result;
+}
+
+/** A call that may file a document. */
+export function file(context: PlatformContext, call: Call): Promise<HttpReply | Unknown | Interruption> {
+  return authorized(context, call, (request) => context.http.file(request));
+}
+
+/** Halts unless the reply is a success of that shape. */
+export async function askFor<Body>(context: PlatformContext, shape: ZodType<Body>, call: Call): Promise<Body> {
+  const reply = await ask(context, call);
+  if (reply.status >= 300) throw (reply.status === 403 ? refused : temporary)(causeOf(reply, context.credential));
+  const body = bodyOf(reply, shape);
+  if (body === undefined) throw temporary(UNREADABLE);
+  return body;
+}
+
+/** After a 401, the token is renewed once. */
+async function authorized<Result extends HttpReply | Unknown | Interruption>(
+  context: PlatformContext,
+  call: Call,
+  send: (request: HttpRequest) => Promise<Result>,
+): Promise<Result> {
+  const { headers, organizationId } = context.credential;
+  for (let renewed = false; ; renewed = true) {
+    const token = await accessToken(context);
+    const result = await send({
+      ...call,
+      headers: {
+        ...headers,
+        ...(organizationId && { 'organization-id': organizationId }),
+        ...call.headers,
+        authorization: `Bearer ${token}`,
+      },
+    });
+    if (result.kind !== 'reply' || result.status !== 401) return result;
+    await dropToken(context, token);
+    if (renewed) throw refused({ code: 'http-401', message: 'The platform refuses a token that it has just granted.' });
+  }
+}

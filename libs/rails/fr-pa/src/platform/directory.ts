@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import type { Cause, HttpReply } from '#rail-sdk';
+import { addressesOf, type PlatformContext } from './account';
+import { ask, type Call, posting } from './call';
+import { bodyOf, causeOf, temporary } from './errors';
+import { PAGE_SIZE } from './flows';
+
+const REMEMBERED_MS = 3_600_000;
+const MAX_ALTERNATIVES = 10;
+const NOT_IMPLEMENTED = 501;
+
+const line = z.object({ addressingIdentifier: z.string().nullish(), directoryLineStatus: z.string().nullish() });
+type Line = z.infer<typeof line>;
+const lines = z.object({ results: z.array(line) });
+
+/**
+ * Why an invoice cannot reach this very address, or nothing. Where the directory will not say, the invoice
+ * goes, and the platform has the last word.
+ */
+export async function checkAddress(context: PlatformContext, address: string): Promise<Cause | undefined> {
+  const { directoryUrl } = addressesOf(context);
+  const key = `reachable ${address}`;
+  if (!directoryUrl || (await context.store.get(key))) return undefined;
+
+  const url = `${directoryUrl}/v1/directory-line`;
+  const reply = await consult(context, { method: 'GET', url: `${url}/code:${encodeURIComponent(address)}` });
+  const stated = reply.status === 200 ? bodyOf(reply, line)?.directoryLineStatus : undefined;
+  // Only the search tells of a line that is still to come, and of the company's other addresses.
+  const listed = stated === 'Enabled' ? [] : await linesOfCompany(context, url, address.slice(0, 9));
+  const status =
+    stated ??
+    listed.find(({ addressingIdentifier }) => addressingIdentifier === address)?.directoryLineStatus ??
+    (reply.status === 404 ? 'Unlisted' : undefined);
+
+  if (status === 'Enabled') await context.store.set(key, true, new Date(context.now().getTime() + REMEMBERED_MS));
+  else if (status === 'Disabled' || status === 'Upcoming' || status === 'Unlisted') return unreachable(address, status, listed);
+  else context.warn('The directory does not say whether an address can be reached', { status: reply.status });
+  return undefined;
+}
+
+async function consult(context: PlatformContext, call: Omit<Call, 'group'>): Promise<HttpReply> {
+  const reply = await ask(context, { ...call, group: 'directory', readServerErrors: true });
+  if (reply.status >= 500 && reply.status !== NOT_IMPLEMENTED) throw temporary(causeOf(reply, context.credential));
+  return reply;
+}
+
+/** Empty where the platform offers no such search. */
+async function linesOfCompany(context: PlatformContext, url: string, siren: string): Promise<Line[]> {
+  const search = { filters: { siren: { op: 'strict', value: siren } }, limit: PAGE_SIZE };
+  const reply = await consult(context, { url: `${url}/search`, ...posting(search) });
+  return bodyOf(reply, lines)?.results ?? [];
+}
+
+function unreachable(address: string, status: string, listed: readonly Line[]): Cause {
+  const others = listed
+    .filter(({ directoryLineStatus }) => directoryLineStatus === 'Enabled')
+    .slice(0, MAX_ALTERNATIVES)
+    .map(({ addressingIdentifier }) => addressingIdentifier);
+  const offer = others.length > 0 ? ` The company can be reached at: ${others.join(', ')}.` : '';
+  return {
+    code: `address-${status.toLowerCase()}`,
+    message: `Nothing was sent: the address ${address} is ${status.toLowerCase()} in the directory.${offer} Retry once it is enabled, or cancel this invoice and submit it with another address.`,
+  };
+}

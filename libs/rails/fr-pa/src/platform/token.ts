@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { Halt, obtainOnce } from '#rail-sdk';
+import { addressesOf, type PlatformContext } from './account';
+import { bodyOf, causeOf, refused, temporary, UNREADABLE } from './errors';
+
+const KEY = 'access-token';
+/** The share of its life for which a token is used, so that it never expires in the middle of a call. */
+const USABLE_SHARE = 0.9;
+const UNSTATED_LIFE_SECONDS = 300;
+
+const grant = z.object({
+  access_token: z.string().regex(/^[\x21-\x7e]+$/),
+  expires_in: z.coerce.number().positive().max(1e9).catch(UNSTATED_LIFE_SECONDS),
+});
+
+export function accessToken(context: PlatformContext): Promise<string> {
+  const { store } = context;
+  return obtainOnce(
+    store,
+    KEY,
+    () => store.get<string>(KEY),
+    async () => {
+      const { access_token, expires_in } = await requestToken(context);
+      await store.set(KEY, access_token, new Date(context.now().getTime() + expires_in * 1000 * USABLE_SHARE));
+      return access_token;
+    },
+  );
+}
+
+/** Leaves alone a newer token that another worker has stored meanwhile. */
+export async function dropToken({ store }: PlatformContext, dishonoured: string): Promise<void> {
+  if ((await store.get(KEY)) === dishonoured) await store.delete(KEY);
+}
+
+/** OAuth2's client credentials grant. */
+async function requestToken(context: PlatformContext): Promise<z.infer<typeof grant>> {
+  const { clientId, clientSecret, secretIn, scope, headers } = context.credential;
+  const basic = btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
+  const reply = await context.http.ask({
+    group: 'token',
+    method: 'POST',
+    url: addressesOf(context).tokenUrl,
+    headers: {
+      ...headers,
+      accept: 'application/json',
+      'content-type': 'application/x-www-form-urlencoded',
+      ...(secretIn === 'basic' && { authorization: `Basic ${basic}` }),
+    },
+    body: new URLSearchParams({
+      grant_type: 'client_credentials',
+      ...(scope && { scope }),
+      ...(secretIn === 'form' && { client_id: clientId, client_secret: clientSecret }),
+    }).toString(),
+  });
+  if (reply.kind !== 'reply') throw new Halt(reply);
+  if (reply.status >= 300) {
+    const { code, message } = causeOf(reply, context.credential);
+    const cause = { code, message: `No token was granted. ${message}` };
+    throw [400, 401, 403].includes(reply.status) ? refused(cause) : temporary(cause);
+  }
+  const granted = bodyOf(reply, grant);
+  if (!granted) throw temporary(UNREADABLE);
+  return granted;
+}

@@ -1,0 +1,27 @@
+import type { Parcel } from '#rail-sdk';
+import type { Particulars } from '../invoice/particulars';
+import type { Account } from '../platform/account';
+import type { FlowInfo } from '../platform/flows';
+
+/** The API spells these unlike the `BAR` note. Without one, the platform works the rule out. */
+const PROCESSING_RULES = new Map([
+  ['B2B', 'B2B'],
+  ['B2BINT', 'B2BInt'],
+  ['B2C', 'B2C'],
+  ['OUTOFSCOPE', 'OutOfScope'],
+  ['ARCHIVEONLY', 'ArchiveOnly'],
+]);
+
+/** The same on every attempt. */
+export function flowInfoOf(parcel: Parcel, { trackBy }: Account): FlowInfo {
+  const { id, sha256, summary } = parcel;
+  const common = { name: `${id}.xml`, trackingId: trackBy === 'id' ? id : summary.number, sha256 };
+  if (parcel.kind !== 'invoice') return { ...common, flowSyntax: 'CDAR' };
+  const { syntax, extended, treatment = '' } = parcel.details as Particulars;
+  return {
+    ...common,
+    flowSyntax: syntax,
+    flowProfile: extended ? 'Extended-CTC-FR' : 'CIUS',
+    processingRule: PROCESSING_RULES.get(treatment),
+  };
+}

@@ -1,0 +1,86 @@
+import type { HttpReply, Outcome, Parcel, Transport } from '#rail-sdk';
+import { DIRECTORY, inScheme } from '../identifiers';
+import type { Particulars } from '../invoice/particulars';
+import type { Account, PlatformContext } from '../platform/account';
+import { checkAddress } from '../platform/directory';
+import { bodyOf, causeOf, UNREADABLE, untilHalted } from '../platform/errors';
+import { getFlow, submission, submitFlow } from '../platform/flows';
+import { flowInfoOf } from './flow-info';
+import { ownFlows, standingAmong } from './own-flows';
+import { adopt, traceDuplicate, verdictOf } from './verdict';
+
+/** How long a flow is given to appear in the platform's search before it is sent again. */
+const SEARCH_LAG_MS = 120_000;
+/** Platforms have no common code for a duplicate that they refuse at once. */
+const SAYS_DUPLICATE = /already.?exist|duplicate (flow|invoice)|^duplicate|doublon|existe d[ée]j[àa]/i;
+
+export const transport: Transport<Account> = {
+  sendGroup: 'flows',
+  polling: { firstMs: 1000, maxMs: 120_000 },
+  send: (parcel, context) => untilHalted(() => send(parcel, context)),
+  poll: (parcel, context) => untilHalted(() => follow(parcel, context)),
+  reconcile: (parcel, context) => untilHalted(() => follow(parcel, context)),
+};
+
+async function send(parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+  const original = parcel.inDoubt && standingAmong(await ownFlows(parcel, context));
+  if (original) return adopt(original);
+  const address = recipientOf(parcel);
+  const unreachable = address && (await checkAddress(context, address));
+  if (unreachable) return { kind: 'failed', ...unreachable };
+
+  const info = flowInfoOf(parcel, context.credential);
+  const bytes = await parcel.bytes();
+  await parcel.checkpoint({ tracking_id: info.trackingId });
+  const reply = await submitFlow(context, info, bytes);
+  if (reply.kind !== 'reply') return reply;
+  if (reply.status >= 300) return afterRefusal(reply, parcel, context);
+  const submitted = bodyOf(reply, submission);
+  return submitted ? { kind: 'pending', references: { flow_id: submitted.flowId } } : { kind: 'unknown', ...UNREADABLE };
+}
+
+/** The directory address that the platform will route an invoice to. Reported and archived ones have none. */
+function recipientOf({ kind, details }: Parcel): string | undefined {
+  if (kind !== 'invoice') return undefined;
+  const { treatment = 'B2B', self_billed, seller, buyer } = details as Particulars;
+  return treatment === 'B2B' ? inScheme(DIRECTORY, (self_billed ? seller : buyer).address) : undefined;
+}
+
+async function afterRefusal(reply: HttpReply, parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+  const { status } = reply;
+  const cause = causeOf(reply, context.credential);
+  if (status === 409 || SAYS_DUPLICATE.test(cause.code) || SAYS_DUPLICATE.test(cause.message)) {
+    await parcel.checkpoint({ duplicate: cause.code });
+    // The search is a question: if it fails, it is asked again, and nothing is sent meanwhile.
+    const traced = await untilHalted(() => traceDuplicate(cause, parcel, context));
+    return ['accepted', 'pending', 'rejected'].includes(traced.kind) ? traced : { kind: 'unknown', ...cause };
+  }
+  // A message that the account may not send must not hold up its invoices.
+  if (status === 403 && parcel.kind === 'invoice') return { kind: 'credential_refused', ...cause };
+  if ([400, 403, 413, 422].includes(status)) return { kind: 'rejected', ...cause };
+  return { kind: status === 404 || status === 405 ? 'temporary' : 'unknown', ...cause };
+}
+
+/** Once a flow's id is known, it alone is asked about. Until then, the tracking id leads to it. */
+async function follow(parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+  const { references, startedAt } = parcel.attempt;
+  const { flow_id, tracking_id, duplicate } = references;
+  if (flow_id) return verdictOf(await getFlow(context, flow_id), parcel, context);
+  if (duplicate)
+    return traceDuplicate({ code: duplicate, message: 'The platform already holds this number.' }, parcel, context);
+  if (!tracking_id)
+    return { kind: 'resend', because: 'absent', code: 'never-sent', message: 'The attempt ended before anything was sent.' };
+
+  const flows = await ownFlows(parcel, context);
+  const isNew = ({ flowId }: { flowId: string }): boolean =>
+    !parcel.earlierAttempts.some((attempt) => attempt.references.flow_id === flowId);
+  const flow = standingAmong(flows) ?? flows.findLast(isNew);
+  if (flow) {
+    await parcel.checkpoint({ flow_id: flow.flowId });
+    return verdictOf(flow, parcel, context);
+  }
+  const cause = { code: 'not-listed', message: "The platform's search does not show the flow." };
+  return context.now().getTime() - startedAt.getTime() < SEARCH_LAG_MS
+    ? { kind: 'unknown', ...cause }
+    : { kind: 'resend', because: 'repeat_is_harmless', ...cause };
+}

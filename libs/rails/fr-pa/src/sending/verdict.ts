@@ -1,0 +1,60 @@
+import type { Cause, Finding, Outcome, Parcel, Resend, StoredFile } from '#rail-sdk';
+import type { PlatformContext } from '../platform/account';
+import type { Flow } from '../platform/flows';
+import { hasFailed, ownFlows, standingAmong } from './own-flows';
+
+/** What a flow's acknowledgement means for the parcel that it carries. */
+export async function verdictOf(flow: Flow, parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+  if (!hasFailed(flow)) return adopt(flow);
+  const findings = findingsOf(flow);
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const cause = {
+    code: errors[0]?.rule ?? 'Error',
+    message: errors.map(({ message }) => message).join(' ') || 'The platform refused the flow, and gave no reason.',
+  };
+  const has = (...codes: string[]): boolean => errors.some(({ rule }) => codes.includes(rule));
+  if (has('AlreadyExistingFlow')) return traceDuplicate(cause, parcel, context);
+
+  const isTechnical = cause.code === 'OtherTechnicalError';
+  const original = (isTechnical || parcel.inDoubt) && standingAmong(await ownFlows(parcel, context));
+  if (original) return adopt(original);
+  if (isTechnical) return onceMore(parcel, cause, 'repeat_is_harmless');
+  if (has('ChecksumMismatch', 'EmptyFlow')) return onceMore(parcel, cause, 'absent');
+  return { kind: 'rejected', ...cause, findings, receipt: receiptOf(flow) };
+}
+
+/** For a flow that has not failed. Only `Ok` is success, and a status that we do not know is still pending. */
+export function adopt(flow: Flow, duplicate?: boolean): Outcome {
+  const references = { flow_id: flow.flowId };
+  if (flow.acknowledgement.status !== 'Ok') return { kind: 'pending', references };
+  return { kind: 'accepted', railId: flow.flowId, proof: 'platform', duplicate, references, receipt: receiptOf(flow) };
+}
+
+/** The platform already holds this number: from an earlier attempt of ours, or in another document. */
+export async function traceDuplicate(cause: Cause, parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+  const original = standingAmong(await ownFlows(parcel, context));
+  if (original) return adopt(original, true);
+  if (!parcel.inDoubt) return { kind: 'rejected', duplicate: true, ...cause };
+  const message = `${cause.message} It may be our own earlier attempt, which the platform's search does not show.`;
+  return { kind: 'unknown', code: cause.code, message };
+}
+
+/** For faults of transit: a second in a row is no accident. */
+function onceMore({ earlierAttempts }: Parcel, cause: Cause, because: Resend['because']): Outcome {
+  return earlierAttempts.at(-1)?.code === cause.code ? { kind: 'failed', ...cause } : { kind: 'resend', because, ...cause };
+}
+
+function findingsOf({ acknowledgement }: Flow): Finding[] {
+  return (acknowledgement.details ?? []).map(({ level, item, reasonCode, reasonMessage }) => ({
+    rule: reasonCode ?? 'Error',
+    severity: level === 'Warning' ? 'warning' : 'error',
+    source: 'built-in',
+    message: reasonMessage ?? reasonCode ?? '',
+    path: item ?? '',
+  }));
+}
+
+const receiptOf = (flow: Flow): StoredFile => ({
+  bytes: Buffer.from(JSON.stringify(flow, null, 2)),
+  mediaType: 'application/json',
+});
