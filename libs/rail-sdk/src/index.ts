@@ -10,6 +10,7 @@ export * from './contract/credential';
 export * from './contract/directory';
 export * from './contract/format';
 export * from './contract/http';
+export * from './contract/messages';
 export * from './contract/model';
 export * from './contract/network';
 export * from './contract/outcome';

@@ -3,6 +3,7 @@ import type { Caps } from './caps';
 import type { CredentialSpec } from './credential';
 import type { Directory } from './directory';
 import type { Format } from './format';
+import type { Messages } from './messages';
 import type { Model } from './model';
 import type { Receiver } from './receiver';
 import type { SimulatorFactory } from './simulator';
@@ -31,6 +32,7 @@ export interface Rail<Credential = unknown> {
   readonly transport?: Transport<Credential>;
   readonly directory?: Directory;
   readonly receiver?: Receiver<Credential>;
+  readonly messages?: Messages;
   readonly simulator?: SimulatorFactory;
 }
 

@@ -6,7 +6,10 @@ import { model } from '../src/invoice/model';
 const EXAMPLE = join(__dirname, '../../../../examples/invoices/fr-pa.json');
 
 /** The example invoice, from SIREN 100000009 to 200000008, for 521.96. */
-export const frenchInvoice = (changes = {}) => ({ ...JSON.parse(readFileSync(EXAMPLE, 'utf8')).invoice, ...changes });
+export const frenchInvoice = (changes = {}) => ({
+  ...JSON.parse(readFileSync(EXAMPLE, 'utf8')).invoice,
+  ...changes,
+});
 
 export const company = (siren: string, address = siren) => ({
   name: `Société ${siren}`,

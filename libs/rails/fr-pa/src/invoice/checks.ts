@@ -42,12 +42,17 @@ function* checkType(invoice: CompleteInvoice): Generator<Finding> {
   const { type, type_code, process = '', period } = invoice;
   const preceding = located(invoice.preceding_invoices, '/preceding_invoices');
   for (const [{ number }, pointer] of [[invoice, ''] as const, ...preceding]) {
-    if (!INVOICE_NUMBER.test(number)) yield builtInError('BR-FR-02', `${pointer}/number`, INVOICE_NUMBER_FORM);
+    if (!INVOICE_NUMBER.test(number))
+      yield builtInError('BR-FR-02', `${pointer}/number`, INVOICE_NUMBER_FORM);
   }
   if (!TYPE_CODES.includes(type_code))
     yield builtInError('BR-FR-04', '/type_code', `In France, type_code is ${oneOf(TYPE_CODES)}.`);
   if (process.endsWith('4') && ADVANCES.includes(type_code))
-    yield builtInError('BR-FR-CO-08', '/type', `The frame ${process} is for the final invoice, not for an advance.`);
+    yield builtInError(
+      'BR-FR-CO-08',
+      '/type',
+      `The frame ${process} is for the final invoice, not for an advance.`,
+    );
 
   const cited = preceding.filter(([{ issue_date }]) => issue_date).length;
   if (type === 'correction' && (cited !== 1 || preceding.length > 1)) {
@@ -56,8 +61,13 @@ function* checkType(invoice: CompleteInvoice): Generator<Finding> {
   }
   if (type_code === '262') {
     if (!invoice.contract_reference || !period?.start || !period.end) {
-      const message = 'A credit note for a global rebate needs a contract_reference, and a period with both ends.';
-      yield builtInError('BR-FR-CO-03', invoice.contract_reference ? '/period' : '/contract_reference', message);
+      const message =
+        'A credit note for a global rebate needs a contract_reference, and a period with both ends.';
+      yield builtInError(
+        'BR-FR-CO-03',
+        invoice.contract_reference ? '/period' : '/contract_reference',
+        message,
+      );
     }
   } else if (type === 'credit_note' && cited === 0) {
     const message = 'A credit note cites the invoice that it credits, with its number and issue_date.';
@@ -78,7 +88,8 @@ function* checkDates(invoice: CompleteInvoice): Generator<Finding> {
     ),
   ];
   for (const [day, pointer] of days) {
-    if (day && !day.startsWith('20')) yield builtInError('BR-FR-03', pointer, 'The year must be from 2000 to 2099.');
+    if (day && !day.startsWith('20'))
+      yield builtInError('BR-FR-03', pointer, 'The year must be from 2000 to 2099.');
   }
   if (due_date && due_date < issue_date && !ADVANCES.includes(type_code) && !process.endsWith('2')) {
     const message = 'Only an advance or a paid invoice may fall due before its issue_date.';
@@ -102,14 +113,22 @@ function* checkNotes(invoice: CompleteInvoice): Generator<Finding> {
     if (subject === 'BAR' && !TREATMENTS.includes(text))
       yield builtInError('BR-FR-20', `${pointer}/text`, `The BAR note is ${oneOf(TREATMENTS)}.`);
     else if (marker)
-      yield builtInError('BR-FR-06', `${pointer}/text`, `${marker} would be read as a subject. Give it as subject.`);
+      yield builtInError(
+        'BR-FR-06',
+        `${pointer}/text`,
+        `${marker} would be read as a subject. Give it as subject.`,
+      );
   }
 }
 
 function* checkAmounts(invoice: CompleteInvoice): Generator<Finding> {
   for (const [{ category, rate }, pointer] of vatEntries(invoice)) {
     if (!VAT_CATEGORIES.includes(category))
-      yield builtInError('BR-FR-15', `${pointer}/category`, `In France, the category is ${oneOf(VAT_CATEGORIES)}.`);
+      yield builtInError(
+        'BR-FR-15',
+        `${pointer}/category`,
+        `In France, the category is ${oneOf(VAT_CATEGORIES)}.`,
+      );
     if (rate !== undefined && !VAT_RATES.includes(rate))
       yield builtInError('BR-FR-16', `${pointer}/rate`, `In France, the rate is ${oneOf(VAT_RATES)}.`);
   }

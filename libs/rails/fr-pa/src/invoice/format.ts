@@ -17,7 +17,14 @@ import { companyId, DIRECTORY, passesLuhn } from '../identifiers';
 import { CDAR_ROOT } from '../lifecycle/cdar';
 import { BR_FR_PACK } from '../rule-pack';
 import { INVOICE_NUMBER, INVOICE_NUMBER_FORM } from './codes';
-import { isExtended, overviewOf, type Particulars, particularsOf, pathsOf, receivableOf } from './particulars';
+import {
+  isExtended,
+  overviewOf,
+  type Particulars,
+  particularsOf,
+  pathsOf,
+  receivableOf,
+} from './particulars';
 
 /** The mainland, and the overseas departments where VAT applies. */
 const TERRITORY = ['FR', 'GP', 'MQ', 'RE'];
@@ -88,6 +95,10 @@ function* checkEssentials(root: XmlElement, number: string, particulars: Particu
   for (const role of ['seller', 'buyer'] as const) {
     const { siren } = particulars[role];
     if (siren && !passesLuhn(siren))
-      yield builtInWarning('siren-check-digit', at(paths[role]), `The ${role}'s SIREN has a wrong check digit.`);
+      yield builtInWarning(
+        'siren-check-digit',
+        at(paths[role]),
+        `The ${role}'s SIREN has a wrong check digit.`,
+      );
   }
 }

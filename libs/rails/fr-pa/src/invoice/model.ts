@@ -58,7 +58,9 @@ function frameOf(invoice: CompleteInvoice): string | undefined {
 }
 
 const isPaid = ({ prepaid_amount, totals }: CompleteInvoice): boolean =>
-  prepaid_amount !== undefined && new Decimal(prepaid_amount).eq(totals.gross) && new Decimal(totals.due).eq(0);
+  prepaid_amount !== undefined &&
+  new Decimal(prepaid_amount).eq(totals.gross) &&
+  new Decimal(totals.due).eq(0);
 
 function* checkFrame(invoice: CompleteInvoice, statedProcess: string | undefined): Generator<Finding> {
   const { process: frame = '' } = invoice;
@@ -67,7 +69,11 @@ function* checkFrame(invoice: CompleteInvoice, statedProcess: string | undefined
     return yield builtInError('BR-FR-08', FRAME_FIELD, message);
   }
   if (statedProcess && !frame.startsWith(statedProcess))
-    yield builtInError('BR-FR-08', '/process', `In France this is the billing frame, ${frame}. Leave it out.`);
+    yield builtInError(
+      'BR-FR-08',
+      '/process',
+      `In France this is the billing frame, ${frame}. Leave it out.`,
+    );
   if (!frame.endsWith('2')) return;
   if (!isPaid(invoice)) {
     const message = `The frame ${frame} says that the invoice is paid, so prepaid_amount must be its total, ${invoice.totals.gross}, with nothing left due.`;

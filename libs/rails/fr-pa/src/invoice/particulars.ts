@@ -92,7 +92,8 @@ function treatmentOf(root: XmlElement): string | undefined {
 export function receivableOf(root: XmlElement): Receivable {
   const paths = pathsOf(root);
   const amounts = new Map<string, Decimal>();
-  const add = (rate: string, amount: Decimal): void => void amounts.set(rate, sumOf([amounts.get(rate), amount]));
+  const add = (rate: string, amount: Decimal): void =>
+    void amounts.set(rate, sumOf([amounts.get(rate), amount]));
   for (const row of root.all(paths.vatRows)) {
     add(numberAt(row, paths.rate).toFixed(), numberAt(row, paths.base).plus(numberAt(row, paths.vat)));
   }

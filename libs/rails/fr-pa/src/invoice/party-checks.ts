@@ -1,4 +1,11 @@
-import { builtInError, type CompleteInvoice, type Finding, type Located, located, splitIdentifier } from '#rail-sdk';
+import {
+  builtInError,
+  type CompleteInvoice,
+  type Finding,
+  type Located,
+  located,
+  splitIdentifier,
+} from '#rail-sdk';
 import { DIRECTORY, inScheme, SIREN, sirenOf, SIRET } from '../identifiers';
 import { SELF_BILLED } from './codes';
 
@@ -9,7 +16,11 @@ const ROUTABLE = /^[A-Za-z\d+\-_.]+$/;
 export function* checkParties(invoice: CompleteInvoice): Generator<Finding> {
   const { seller, payee, delivery } = invoice;
   if (!inScheme(SIREN, seller.legal_id))
-    yield builtInError('BR-FR-10', '/seller/legal_id', `The seller needs its SIREN, as "${SIREN}:" and 9 digits.`);
+    yield builtInError(
+      'BR-FR-10',
+      '/seller/legal_id',
+      `The seller needs its SIREN, as "${SIREN}:" and 9 digits.`,
+    );
 
   for (const [role, rule] of [
     ['seller', 'BR-FR-13'],
@@ -28,11 +39,21 @@ export function* checkParties(invoice: CompleteInvoice): Generator<Finding> {
 }
 
 function* checkAddress(rule: string, [address, pointer]: Located<string | undefined>): Generator<Finding> {
-  if (!address) return yield builtInError(rule, pointer, `Give an electronic address, such as "${DIRECTORY}:" and the SIREN.`);
+  if (!address)
+    return yield builtInError(
+      rule,
+      pointer,
+      `Give an electronic address, such as "${DIRECTORY}:" and the SIREN.`,
+    );
   const { scheme, value } = splitIdentifier(address);
-  if (value.length > 125) yield builtInError('BR-FR-25', pointer, 'An electronic address has at most 125 characters.');
+  if (value.length > 125)
+    yield builtInError('BR-FR-25', pointer, 'An electronic address has at most 125 characters.');
   if (scheme === DIRECTORY && !ROUTABLE.test(value))
-    yield builtInError('BR-FR-23', pointer, 'An address in the directory has only letters, digits and + - _ and dots.');
+    yield builtInError(
+      'BR-FR-23',
+      pointer,
+      'An address in the directory has only letters, digits and + - _ and dots.',
+    );
 }
 
 function* checkSiren([id, pointer]: Located<string | undefined>): Generator<Finding> {
@@ -50,9 +71,17 @@ function* checkIds(ids: readonly Located<string>[], siren?: string): Generator<F
     seen.add(scheme ?? '');
     yield* checkSiren([id, pointer]);
     if (scheme === SIRET && !(/^\d{14}$/.test(value) && value.startsWith(siren ?? '')))
-      yield builtInError('BR-FR-09', pointer, `A SIRET has 14 digits, and starts with ${siren ?? 'a SIREN'}.`);
+      yield builtInError(
+        'BR-FR-09',
+        pointer,
+        `A SIRET has 14 digits, and starts with ${siren ?? 'a SIREN'}.`,
+      );
     if (scheme === ROUTING_CODE && !(ROUTABLE.test(value) && value.length <= 100))
-      yield builtInError('BR-FR-24', pointer, 'A routing code has up to 100 letters, digits and + - _ and dots.');
+      yield builtInError(
+        'BR-FR-24',
+        pointer,
+        'A routing code has up to 100 letters, digits and + - _ and dots.',
+      );
   }
 }
 
@@ -61,7 +90,11 @@ function* checkRecipient(invoice: CompleteInvoice): Generator<Finding> {
   const treatment = invoice.notes?.find(({ subject }) => subject === 'BAR')?.text;
   const selfBilled = SELF_BILLED.includes(invoice.type_code);
   if (treatment === 'B2B' && !sirenOf(invoice.buyer.legal_id))
-    yield builtInError('BR-FR-11', '/buyer/legal_id', `The buyer needs its SIREN, as "${SIREN}:" and 9 digits.`);
+    yield builtInError(
+      'BR-FR-11',
+      '/buyer/legal_id',
+      `The buyer needs its SIREN, as "${SIREN}:" and 9 digits.`,
+    );
   // The published BR-FR-22 applies under any treatment.
   if (selfBilled ? !treatment : treatment !== 'B2B') return;
   const [role, rule] = selfBilled ? (['seller', 'BR-FR-22'] as const) : (['buyer', 'BR-FR-21'] as const);
@@ -75,7 +108,8 @@ function* checkRecipient(invoice: CompleteInvoice): Generator<Finding> {
 function* checkVatGroup({ seller, notes, tax_representative }: CompleteInvoice): Generator<Finding> {
   if (!seller.ids?.some((id) => inScheme(VAT_GROUP, id))) return;
   if (!notes?.some(({ subject, text }) => subject === 'TXD' && text === 'MEMBRE_ASSUJETTI_UNIQUE')) {
-    const message = 'A member of a VAT group adds a note with the subject TXD and the text MEMBRE_ASSUJETTI_UNIQUE.';
+    const message =
+      'A member of a VAT group adds a note with the subject TXD and the text MEMBRE_ASSUJETTI_UNIQUE.';
     yield builtInError('BR-FR-CO-14', '/notes', message);
   }
   if (!tax_representative)

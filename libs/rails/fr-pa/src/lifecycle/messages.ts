@@ -71,9 +71,16 @@ export const messages: Messages = {
   },
 };
 
-function writeStatus(status: Status, at: string, content: XmlChild, invoice: Subject, { id, now }: MessageContext): string {
+function writeStatus(
+  status: Status,
+  at: string,
+  content: XmlChild,
+  invoice: Subject,
+  { id, now }: MessageContext,
+): string {
   const particulars = invoice.details as Partial<Particulars>;
-  const sirenOf = (role: Role): XmlChild => leaf('ram:GlobalID', particulars[role]?.siren, { schemeID: SIREN });
+  const sirenOf = (role: Role): XmlChild =>
+    leaf('ram:GlobalID', particulars[role]?.siren, { schemeID: SIREN });
   const party = (role: Role): XmlChild => [
     sirenOf(role),
     leaf('ram:Name', invoice.summary[role].name),
@@ -84,7 +91,9 @@ function writeStatus(status: Status, at: string, content: XmlChild, invoice: Sub
 
   const context = element('rsm:ExchangedDocumentContext', [
     element('ram:BusinessProcessSpecifiedDocumentContextParameter', [leaf('ram:ID', processOf(particulars))]),
-    element('ram:GuidelineSpecifiedDocumentContextParameter', [leaf('ram:ID', 'urn.cpro.gouv.fr:1p0:CDV:invoice')]),
+    element('ram:GuidelineSpecifiedDocumentContextParameter', [
+      leaf('ram:ID', 'urn.cpro.gouv.fr:1p0:CDV:invoice'),
+    ]),
   ]);
   const envelope = element('rsm:ExchangedDocument', [
     leaf('ram:ID', id),
@@ -93,7 +102,9 @@ function writeStatus(status: Status, at: string, content: XmlChild, invoice: Sub
     element('ram:IssuerTradeParty', [party(status.from)]),
     element('ram:RecipientTradeParty', [
       party(to),
-      group('ram:URIUniversalCommunication', [leaf('ram:URIID', address.value, { schemeID: address.scheme })]),
+      group('ram:URIUniversalCommunication', [
+        leaf('ram:URIID', address.value, { schemeID: address.scheme }),
+      ]),
     ]),
   ]);
   const acknowledgement = element('rsm:AcknowledgementDocument', [

@@ -1,5 +1,12 @@
 import type { ZodType } from 'zod';
-import { Halt, type HttpReply, type HttpRequest, type Interruption, type JsonObject, type Unknown } from '#rail-sdk';
+import {
+  Halt,
+  type HttpReply,
+  type HttpRequest,
+  type Interruption,
+  type JsonObject,
+  type Unknown,
+} from '#rail-sdk';
 import type { Group } from '../caps';
 import type { PlatformContext } from './account';
 import { bodyOf, causeOf, refused, temporary, UNREADABLE } from './errors';
@@ -29,9 +36,14 @@ export function file(context: PlatformContext, call: Call): Promise<HttpReply | 
 }
 
 /** Halts unless the reply is a success of that shape. */
-export async function askFor<Body>(context: PlatformContext, shape: ZodType<Body>, call: Call): Promise<Body> {
+export async function askFor<Body>(
+  context: PlatformContext,
+  shape: ZodType<Body>,
+  call: Call,
+): Promise<Body> {
   const reply = await ask(context, call);
-  if (reply.status >= 300) throw (reply.status === 403 ? refused : temporary)(causeOf(reply, context.credential));
+  if (reply.status >= 300)
+    throw (reply.status === 403 ? refused : temporary)(causeOf(reply, context.credential));
   const body = bodyOf(reply, shape);
   if (body === undefined) throw temporary(UNREADABLE);
   return body;
@@ -57,6 +69,7 @@ async function authorized<Result extends HttpReply | Unknown | Interruption>(
     });
     if (result.kind !== 'reply' || result.status !== 401) return result;
     await dropToken(context, token);
-    if (renewed) throw refused({ code: 'http-401', message: 'The platform refuses a token that it has just granted.' });
+    if (renewed)
+      throw refused({ code: 'http-401', message: 'The platform refuses a token that it has just granted.' });
   }
 }

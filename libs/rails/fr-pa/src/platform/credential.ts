@@ -5,8 +5,20 @@ import { untilHalted } from './errors';
 import { searchPage } from './flows';
 
 const FIELDS: readonly CredentialField[] = [
-  { name: 'token_url', label: 'Token address', kind: 'url', required: true, help: "The platform's OAuth2 token endpoint." },
-  { name: 'flow_url', label: 'Flow API address', kind: 'url', required: true, help: 'What comes before /v1/flows.' },
+  {
+    name: 'token_url',
+    label: 'Token address',
+    kind: 'url',
+    required: true,
+    help: "The platform's OAuth2 token endpoint.",
+  },
+  {
+    name: 'flow_url',
+    label: 'Flow API address',
+    kind: 'url',
+    required: true,
+    help: 'What comes before /v1/flows.',
+  },
   {
     name: 'directory_url',
     label: 'Directory API address',
@@ -23,8 +35,18 @@ const FIELDS: readonly CredentialField[] = [
     help: 'In a Basic header (the default) or in the form.',
   },
   { name: 'scope', label: 'OAuth2 scope', kind: 'text' },
-  { name: 'organization_id', label: 'Organization id', kind: 'text', help: 'Where one account acts for several companies.' },
-  { name: 'headers', label: 'Extra headers', kind: 'secret', help: 'One "Name: value" a line, such as an API key.' },
+  {
+    name: 'organization_id',
+    label: 'Organization id',
+    kind: 'text',
+    help: 'Where one account acts for several companies.',
+  },
+  {
+    name: 'headers',
+    label: 'Extra headers',
+    kind: 'secret',
+    help: 'One "Name: value" a line, such as an API key.',
+  },
   {
     name: 'tracking_id',
     label: 'Tracking id',
@@ -36,7 +58,8 @@ const FIELDS: readonly CredentialField[] = [
 
 const URL_FIELDS = FIELDS.filter(({ kind }) => kind === 'url').map(({ name }) => name);
 const HEADER_LINE = /^([\w-]+) *: *([\x20-\x7e]+)$/;
-const OWN_HEADERS = /^(accept|authorization|connection|content-.*|expect|host|keep-alive|transfer-encoding|upgrade)$/;
+const OWN_HEADERS =
+  /^(accept|authorization|connection|content-.*|expect|host|keep-alive|transfer-encoding|upgrade)$/;
 /** A sandbox client's addresses are never called, but the fields are required. */
 const NOWHERE = 'https://sandbox.invalid';
 
@@ -53,7 +76,8 @@ export const credential: CredentialSpec<Account> = {
       return { field: 'organization_id', problem: 'It must be plain ASCII text.' };
     const headers = readHeaders(values);
     if (!headers) {
-      const problem = 'Write one "Name: value" a line, in ASCII, and none that the protocol sets itself, such as Authorization.';
+      const problem =
+        'Write one "Name: value" a line, in ASCII, and none that the protocol sets itself, such as Authorization.';
       return { field: 'headers', problem };
     }
     return {

@@ -9,7 +9,10 @@ const REMEMBERED_MS = 3_600_000;
 const MAX_ALTERNATIVES = 10;
 const NOT_IMPLEMENTED = 501;
 
-const line = z.object({ addressingIdentifier: z.string().nullish(), directoryLineStatus: z.string().nullish() });
+const line = z.object({
+  addressingIdentifier: z.string().nullish(),
+  directoryLineStatus: z.string().nullish(),
+});
 type Line = z.infer<typeof line>;
 const lines = z.object({ results: z.array(line) });
 
@@ -32,15 +35,18 @@ export async function checkAddress(context: PlatformContext, address: string): P
     listed.find(({ addressingIdentifier }) => addressingIdentifier === address)?.directoryLineStatus ??
     (reply.status === 404 ? 'Unlisted' : undefined);
 
-  if (status === 'Enabled') await context.store.set(key, true, new Date(context.now().getTime() + REMEMBERED_MS));
-  else if (status === 'Disabled' || status === 'Upcoming' || status === 'Unlisted') return unreachable(address, status, listed);
+  if (status === 'Enabled')
+    await context.store.set(key, true, new Date(context.now().getTime() + REMEMBERED_MS));
+  else if (status === 'Disabled' || status === 'Upcoming' || status === 'Unlisted')
+    return unreachable(address, status, listed);
   else context.warn('The directory does not say whether an address can be reached', { status: reply.status });
   return undefined;
 }
 
 async function consult(context: PlatformContext, call: Omit<Call, 'group'>): Promise<HttpReply> {
   const reply = await ask(context, { ...call, group: 'directory', readServerErrors: true });
-  if (reply.status >= 500 && reply.status !== NOT_IMPLEMENTED) throw temporary(causeOf(reply, context.credential));
+  if (reply.status >= 500 && reply.status !== NOT_IMPLEMENTED)
+    throw temporary(causeOf(reply, context.credential));
   return reply;
 }
 

@@ -43,7 +43,9 @@ export function causeOf(reply: HttpReply, { clientSecret, headers }: Account): C
   };
 }
 
-export async function untilHalted<const Result>(step: () => Promise<Result>): Promise<Result | Interruption | Refused> {
+export async function untilHalted<const Result>(
+  step: () => Promise<Result>,
+): Promise<Result | Interruption | Refused> {
   try {
     return await step();
   } catch (error) {

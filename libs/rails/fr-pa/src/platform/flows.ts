@@ -31,7 +31,11 @@ const flow = z.looseObject({
 });
 export type Flow = z.infer<typeof flow>;
 
-const page = z.object({ results: z.array(flow), nextCursor: z.string().nullish(), limit: z.number().nullish() });
+const page = z.object({
+  results: z.array(flow),
+  nextCursor: z.string().nullish(),
+  limit: z.number().nullish(),
+});
 export type Page = z.infer<typeof page>;
 
 export const submission = z.object({ flowId: z.string().min(1) });
@@ -91,5 +95,9 @@ export function searchPage(
   group: Group,
   search: { readonly where: JsonObject; readonly cursor?: string },
 ): Promise<Page> {
-  return askFor(context, page, { group, url: `${flowsUrl(context)}/search`, ...posting({ limit: PAGE_SIZE, ...search }) });
+  return askFor(context, page, {
+    group,
+    url: `${flowsUrl(context)}/search`,
+    ...posting({ limit: PAGE_SIZE, ...search }),
+  });
 }

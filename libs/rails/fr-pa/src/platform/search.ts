@@ -40,19 +40,23 @@ export async function* searchAll(
     } else if (!page.nextCursor && (isFull(page) || page.results.length === DEFAULT_PAGE_SIZE)) {
       spans.push(...split(span, page.results).reverse());
     }
-    for (const followed = new Set<string>(); page.nextCursor; ) {
+    for (const followed = new Set<string>(); page.nextCursor;) {
       const cursor = page.nextCursor;
-      if (followed.has(cursor)) throw incomplete("The platform's search gives the same cursor again and again.");
+      if (followed.has(cursor))
+        throw incomplete("The platform's search gives the same cursor again and again.");
       followed.add(cursor);
       page = await searchPage(context, group, { where, cursor });
       yield page.results;
     }
   }
   if (crowded !== undefined)
-    throw incomplete(`More flows are dated ${instant(crowded)} than fit on a page, and the platform gives no cursor.`);
+    throw incomplete(
+      `More flows are dated ${instant(crowded)} than fit on a page, and the platform gives no cursor.`,
+    );
 }
 
-const isFull = ({ results, limit }: Page): boolean => results.length >= Math.min(limit || PAGE_SIZE, PAGE_SIZE);
+const isFull = ({ results, limit }: Page): boolean =>
+  results.length >= Math.min(limit || PAGE_SIZE, PAGE_SIZE);
 
 const instant = (time: number): string | undefined =>
   Number.isFinite(time) ? new Date(time).toISOString() : undefined;

@@ -21,7 +21,11 @@ export function accessToken(context: PlatformContext): Promise<string> {
     () => store.get<string>(KEY),
     async () => {
       const { access_token, expires_in } = await requestToken(context);
-      await store.set(KEY, access_token, new Date(context.now().getTime() + expires_in * 1000 * USABLE_SHARE));
+      await store.set(
+        KEY,
+        access_token,
+        new Date(context.now().getTime() + expires_in * 1000 * USABLE_SHARE),
+      );
       return access_token;
     },
   );

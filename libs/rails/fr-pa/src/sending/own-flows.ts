@@ -27,7 +27,10 @@ export async function ownFlows(parcel: Parcel, context: PlatformContext): Promis
 
 /** The one that stands or may yet. */
 export function standingAmong(flows: readonly Flow[]): Flow | undefined {
-  return flows.find(({ acknowledgement }) => acknowledgement.status === 'Ok') ?? flows.find((flow) => !hasFailed(flow));
+  return (
+    flows.find(({ acknowledgement }) => acknowledgement.status === 'Ok') ??
+    flows.find((flow) => !hasFailed(flow))
+  );
 }
 
 async function hashOf({ flowId }: Flow, context: PlatformContext): Promise<string> {

@@ -36,7 +36,9 @@ async function send(parcel: Parcel, context: PlatformContext): Promise<Outcome> 
   if (reply.kind !== 'reply') return reply;
   if (reply.status >= 300) return afterRefusal(reply, parcel, context);
   const submitted = bodyOf(reply, submission);
-  return submitted ? { kind: 'pending', references: { flow_id: submitted.flowId } } : { kind: 'unknown', ...UNREADABLE };
+  return submitted
+    ? { kind: 'pending', references: { flow_id: submitted.flowId } }
+    : { kind: 'unknown', ...UNREADABLE };
 }
 
 /** The directory address that the platform will route an invoice to. Reported and archived ones have none. */
@@ -67,9 +69,18 @@ async function follow(parcel: Parcel, context: PlatformContext): Promise<Outcome
   const { flow_id, tracking_id, duplicate } = references;
   if (flow_id) return verdictOf(await getFlow(context, flow_id), parcel, context);
   if (duplicate)
-    return traceDuplicate({ code: duplicate, message: 'The platform already holds this number.' }, parcel, context);
+    return traceDuplicate(
+      { code: duplicate, message: 'The platform already holds this number.' },
+      parcel,
+      context,
+    );
   if (!tracking_id)
-    return { kind: 'resend', because: 'absent', code: 'never-sent', message: 'The attempt ended before anything was sent.' };
+    return {
+      kind: 'resend',
+      because: 'absent',
+      code: 'never-sent',
+      message: 'The attempt ended before anything was sent.',
+    };
 
   const flows = await ownFlows(parcel, context);
   const isNew = ({ flowId }: { flowId: string }): boolean =>

@@ -10,7 +10,8 @@ export async function verdictOf(flow: Flow, parcel: Parcel, context: PlatformCon
   const errors = findings.filter(({ severity }) => severity === 'error');
   const cause = {
     code: errors[0]?.rule ?? 'Error',
-    message: errors.map(({ message }) => message).join(' ') || 'The platform refused the flow, and gave no reason.',
+    message:
+      errors.map(({ message }) => message).join(' ') || 'The platform refused the flow, and gave no reason.',
   };
   const has = (...codes: string[]): boolean => errors.some(({ rule }) => codes.includes(rule));
   if (has('AlreadyExistingFlow')) return traceDuplicate(cause, parcel, context);
@@ -27,11 +28,22 @@ export async function verdictOf(flow: Flow, parcel: Parcel, context: PlatformCon
 export function adopt(flow: Flow, duplicate?: boolean): Outcome {
   const references = { flow_id: flow.flowId };
   if (flow.acknowledgement.status !== 'Ok') return { kind: 'pending', references };
-  return { kind: 'accepted', railId: flow.flowId, proof: 'platform', duplicate, references, receipt: receiptOf(flow) };
+  return {
+    kind: 'accepted',
+    railId: flow.flowId,
+    proof: 'platform',
+    duplicate,
+    references,
+    receipt: receiptOf(flow),
+  };
 }
 
 /** The platform already holds this number: from an earlier attempt of ours, or in another document. */
-export async function traceDuplicate(cause: Cause, parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+export async function traceDuplicate(
+  cause: Cause,
+  parcel: Parcel,
+  context: PlatformContext,
+): Promise<Outcome> {
   const original = standingAmong(await ownFlows(parcel, context));
   if (original) return adopt(original, true);
   if (!parcel.inDoubt) return { kind: 'rejected', duplicate: true, ...cause };
@@ -41,7 +53,9 @@ export async function traceDuplicate(cause: Cause, parcel: Parcel, context: Plat
 
 /** For faults of transit: a second in a row is no accident. */
 function onceMore({ earlierAttempts }: Parcel, cause: Cause, because: Resend['because']): Outcome {
-  return earlierAttempts.at(-1)?.code === cause.code ? { kind: 'failed', ...cause } : { kind: 'resend', because, ...cause };
+  return earlierAttempts.at(-1)?.code === cause.code
+    ? { kind: 'failed', ...cause }
+    : { kind: 'resend', because, ...cause };
 }
 
 function findingsOf({ acknowledgement }: Flow): Finding[] {

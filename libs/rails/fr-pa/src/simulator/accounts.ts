@@ -69,7 +69,11 @@ export class Accounts {
       return jsonReply(401, { error: 'invalid_client', error_description });
     }
     const value = randomUUID();
-    this.tokens.set(value, { value, account: accountNamed(id), expiresAt: this.host.now().getTime() + TOKEN_SECONDS * 1000 });
+    this.tokens.set(value, {
+      value,
+      account: accountNamed(id),
+      expiresAt: this.host.now().getTime() + TOKEN_SECONDS * 1000,
+    });
     return jsonReply(200, { access_token: value, token_type: 'Bearer', expires_in: TOKEN_SECONDS });
   }
 
@@ -82,6 +86,8 @@ function clientOf({ headers, body, path }: SimulatedRequest): { id?: string | nu
   if (path !== '/oauth/token') return {};
   const basic = /^Basic (.+)$/i.exec(headers.authorization ?? '')?.[1];
   const pair = basic && Buffer.from(basic, 'base64').toString();
-  const form = new URLSearchParams(pair ? `client_id=${pair.replace(':', '&client_secret=')}` : body.toString());
+  const form = new URLSearchParams(
+    pair ? `client_id=${pair.replace(':', '&client_secret=')}` : body.toString(),
+  );
   return { id: form.get('client_id'), secret: form.get('client_secret') };
 }

@@ -9,7 +9,10 @@ const lifecycle = z.object({
   seller: z.string().transform(accountNamed).optional(),
   number: z.string(),
   code: z.union([z.string(), z.number()]).transform(String),
-  with: z.object({ reason: z.string(), at: z.iso.datetime().transform(Date.parse) }).partial().default({}),
+  with: z
+    .object({ reason: z.string(), at: z.iso.datetime().transform(Date.parse) })
+    .partial()
+    .default({}),
 });
 
 const incoming = z.object({
@@ -27,14 +30,16 @@ export function actionsOf(flows: Flows, exchange: Exchange): Simulator['actions'
   return {
     lifecycle(script) {
       const { seller, number, code, with: more } = checked(lifecycle, script);
-      if (!exchange.announce(seller, number, code, more)) throw badRequest(`The platform holds no invoice ${number}.`);
+      if (!exchange.announce(seller, number, code, more))
+        throw badRequest(`The platform holds no invoice ${number}.`);
     },
 
     incoming(script) {
       const { count, with: flow } = checked(incoming, script);
       const bytes = Buffer.from(flow.content, 'base64');
       const type = flow.syntax === 'CDAR' ? 'CustomerInvoiceLC' : 'SupplierInvoice';
-      for (let age = count - 1; age >= 0; age--) flows.deliver(flow.to, type, flow.syntax, bytes, flows.now - age * flow.every_ms);
+      for (let age = count - 1; age >= 0; age--)
+        flows.deliver(flow.to, type, flow.syntax, bytes, flows.now - age * flow.every_ms);
     },
   };
 }

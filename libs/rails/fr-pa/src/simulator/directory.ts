@@ -1,11 +1,20 @@
 import { z } from 'zod';
-import { type Endpoint, jsonOf, jsonReply, type SimulatedReply, type SimulatedRequest, type SimulatorHost } from '#rail-sdk';
+import {
+  type Endpoint,
+  jsonOf,
+  jsonReply,
+  type SimulatedReply,
+  type SimulatedRequest,
+  type SimulatorHost,
+} from '#rail-sdk';
 import { type Accounts, failure } from './accounts';
 import { checked } from './flow-endpoints';
 
 const ROOT = '/directory-service/v1/directory-line';
 
-const searchRequest = z.object({ filters: z.object({ siren: z.object({ value: z.string().regex(/^\d{9}$/) }) }) });
+const searchRequest = z.object({
+  filters: z.object({ siren: z.object({ value: z.string().regex(/^\d{9}$/) }) }),
+});
 const scripted = z.record(z.string(), z.enum(['Enabled', 'Disabled', 'Upcoming', 'Unlisted']));
 
 /** Every address that starts with a SIREN is enabled, but for those that an `address` fault names. */

@@ -27,7 +27,11 @@ export interface StatusFacts {
 export function identify(bytes: Uint8Array): InvoiceFacts | StatusFacts | undefined {
   try {
     const { root } = parseXml(bytes);
-    const facts = root.first('AcknowledgementDocument') ? ofStatus(root) : root.first('ExchangedDocument') ? ofCii(root) : ofUbl(root);
+    const facts = root.first('AcknowledgementDocument')
+      ? ofStatus(root)
+      : root.first('ExchangedDocument')
+        ? ofCii(root)
+        : ofUbl(root);
     return facts.number && facts.seller ? facts : undefined;
   } catch (error) {
     if (error instanceof XmlError) return undefined;
@@ -56,7 +60,8 @@ function ofCii(root: XmlElement): InvoiceFacts {
     day: root.valueAt('ExchangedDocument/IssueDateTime/DateTimeString') ?? '',
     typeCode: root.valueAt('ExchangedDocument/TypeCode') ?? '',
     seller: siren('Seller') ?? '',
-    buyer: siren('Buyer') ?? agreement?.valueAt('BuyerTradeParty/URIUniversalCommunication/URIID')?.slice(0, 9),
+    buyer:
+      siren('Buyer') ?? agreement?.valueAt('BuyerTradeParty/URIUniversalCommunication/URIID')?.slice(0, 9),
   };
 }
 
@@ -71,7 +76,10 @@ function ofStatus(root: XmlElement): StatusFacts {
     number: about?.valueAt('IssuerAssignedID') ?? '',
     seller: about?.valueAt('IssuerTradeParty/GlobalID') ?? '',
     hasReason: about?.valueAt('SpecifiedDocumentStatus/ReasonCode') !== undefined,
-    hasAmounts: amounts.some((each) => each.valueAt('TypeCode') === 'MEN' && each.valueAt('ValueAmount') && each.valueAt('ValuePercent')),
+    hasAmounts: amounts.some(
+      (each) =>
+        each.valueAt('TypeCode') === 'MEN' && each.valueAt('ValueAmount') && each.valueAt('ValuePercent'),
+    ),
   };
 }
 
@@ -83,7 +91,9 @@ export function statusMessage(invoice: InvoiceFacts, code: string, at: number, r
   const time = `<ram:IssueDateTime><udt:DateTimeString format="204">${stamp}</udt:DateTimeString></ram:IssueDateTime>`;
   const siren = (value = ''): string => `<ram:GlobalID schemeID="0002">${escapeText(value)}</ram:GlobalID>`;
   const isTransmission = FROM_PLATFORMS.includes(code);
-  const issuer = isTransmission ? '<ram:RoleCode>WK</ram:RoleCode>' : `${siren(invoice.buyer)}<ram:RoleCode>BY</ram:RoleCode>`;
+  const issuer = isTransmission
+    ? '<ram:RoleCode>WK</ram:RoleCode>'
+    : `${siren(invoice.buyer)}<ram:RoleCode>BY</ram:RoleCode>`;
   const why = `<ram:SpecifiedDocumentStatus><ram:ReasonCode>${escapeText(reason ?? '')}</ram:ReasonCode><ram:SequenceNumeric>1</ram:SequenceNumeric></ram:SpecifiedDocumentStatus>`;
   return Buffer.from(`<?xml version="1.0" encoding="UTF-8"?>
 <rsm:CrossDomainAcknowledgementAndResponse

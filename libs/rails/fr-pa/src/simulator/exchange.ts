@@ -49,16 +49,26 @@ export class Exchange {
       number: isStatus ? `${facts.number}#${facts.code}` : (facts?.number ?? ''),
     };
     const readyAt = this.flows.now + (this.host.faults.take('slow', target)?.ms ?? PROCESSING_MS);
-    const complaint = checkFile(upload, facts) ?? (facts && this.checkContent(facts)) ?? this.scriptedRejection(target);
+    const complaint =
+      checkFile(upload, facts) ?? (facts && this.checkContent(facts)) ?? this.scriptedRejection(target);
     this.host.ledger.record({ ...target, bytes, filed: !complaint });
     if (complaint || !facts) return { flowType: 'Undefined', readyAt, complaint };
-    const flowType = isStatus ? this.passStatus(facts, bytes, readyAt) : this.passInvoice(facts, upload, readyAt);
+    const flowType = isStatus
+      ? this.passStatus(facts, bytes, readyAt)
+      : this.passInvoice(facts, upload, readyAt);
     return { flowType, readyAt };
   }
 
   /** Sends the issuer of a held invoice a status. False when there is no such invoice. */
-  announce(seller: string | undefined, number: string, code: string, { at = this.flows.now, reason }: { at?: number; reason?: string }): boolean {
-    const invoice = [...this.invoices.values()].findLast((held) => held.number === number && (seller ?? held.seller) === held.seller);
+  announce(
+    seller: string | undefined,
+    number: string,
+    code: string,
+    { at = this.flows.now, reason }: { at?: number; reason?: string },
+  ): boolean {
+    const invoice = [...this.invoices.values()].findLast(
+      (held) => held.number === number && (seller ?? held.seller) === held.seller,
+    );
     if (!invoice) return false;
     this.tellIssuer(invoice, statusMessage(invoice, code, at, reason), this.flows.now);
     // A rejection frees the number, unless it is a duplicate that is rejected.
@@ -68,12 +78,19 @@ export class Exchange {
 
   private checkContent(facts: InvoiceFacts | StatusFacts): Complaint | undefined {
     if (facts.syntax !== 'CDAR')
-      return this.invoices.get(keyOf(facts)) && { code: 'AlreadyExistingFlow', message: 'The invoice already exists.' };
-    if (this.statusIds.get(facts.id)) return { code: 'AlreadyExistingFlow', message: 'The status already exists.' };
+      return (
+        this.invoices.get(keyOf(facts)) && {
+          code: 'AlreadyExistingFlow',
+          message: 'The invoice already exists.',
+        }
+      );
+    if (this.statusIds.get(facts.id))
+      return { code: 'AlreadyExistingFlow', message: 'The status already exists.' };
     const isCashed = facts.code === '212';
     if (facts.issuerRole !== (isCashed ? 'SE' : 'BY'))
       return { code: 'InvoiceLCAccessDenied', message: `This party may not set the status ${facts.code}.` };
-    if (isCashed && !facts.hasAmounts) return { code: 'InvoiceLCAmountError', message: 'The amounts are missing.' };
+    if (isCashed && !facts.hasAmounts)
+      return { code: 'InvoiceLCAmountError', message: 'The amounts are missing.' };
     if (NEEDS_REASON.includes(facts.code) && !facts.hasReason)
       return { code: 'InvoiceLCRuleError', message: 'The reason is missing.' };
     return undefined;
@@ -81,7 +98,12 @@ export class Exchange {
 
   private scriptedRejection(target: { seller: string; number: string }): Complaint | undefined {
     const fault = this.host.faults.take('reject', target);
-    return fault && { code: String(fault.code ?? 'InvalidSchema'), message: 'The sandbox was told to reject this flow.' };
+    return (
+      fault && {
+        code: String(fault.code ?? 'InvalidSchema'),
+        message: 'The sandbox was told to reject this flow.',
+      }
+    );
   }
 
   private passInvoice(facts: InvoiceFacts, { account, bytes }: Upload, at: number): string {
@@ -103,23 +125,33 @@ export class Exchange {
       this.flows.deliver(invoice?.sellerAccount ?? facts.seller, 'CustomerInvoiceLC', 'CDAR', bytes, at);
       return 'SupplierInvoiceLC';
     }
-    if (invoice?.buyerAccount) this.flows.deliver(invoice.buyerAccount, 'SupplierInvoiceLC', 'CDAR', bytes, at);
+    if (invoice?.buyerAccount)
+      this.flows.deliver(invoice.buyerAccount, 'SupplierInvoiceLC', 'CDAR', bytes, at);
     return 'CustomerInvoiceLC';
   }
 
-  private tellIssuer({ typeCode, sellerAccount, buyerAccount = '' }: Held, message: Buffer, at: number): void {
-    if (SELF_BILLED.includes(typeCode)) this.flows.deliver(buyerAccount, 'SupplierInvoiceLC', 'CDAR', message, at);
+  private tellIssuer(
+    { typeCode, sellerAccount, buyerAccount = '' }: Held,
+    message: Buffer,
+    at: number,
+  ): void {
+    if (SELF_BILLED.includes(typeCode))
+      this.flows.deliver(buyerAccount, 'SupplierInvoiceLC', 'CDAR', message, at);
     else this.flows.deliver(sellerAccount, 'CustomerInvoiceLC', 'CDAR', message, at);
   }
 }
 
 const keyOf = ({ seller, number }: InvoiceFacts | StatusFacts): string => `${seller} ${number}`;
 
-function checkFile({ bytes, sha256, flowSyntax }: Upload, facts: InvoiceFacts | StatusFacts | undefined): Complaint | undefined {
+function checkFile(
+  { bytes, sha256, flowSyntax }: Upload,
+  facts: InvoiceFacts | StatusFacts | undefined,
+): Complaint | undefined {
   if (bytes.length === 0) return { code: 'EmptyFlow', message: 'The file is empty.' };
   if (sha256 && sha256 !== createHash('sha256').update(bytes).digest('hex'))
     return { code: 'ChecksumMismatch', message: 'The file does not have the given SHA-256.' };
   if (!facts) return { code: 'InvalidSchema', message: 'The file is neither an invoice nor a status.' };
-  if (facts.syntax !== flowSyntax) return { code: 'FlowTypeError', message: `The file is not ${flowSyntax}.` };
+  if (facts.syntax !== flowSyntax)
+    return { code: 'FlowTypeError', message: `The file is not ${flowSyntax}.` };
   return undefined;
 }

@@ -20,10 +20,24 @@ const flowInfo = z.object({
   flowSyntax: z.enum(['CII', 'UBL', 'Factur-X', 'CDAR', 'FRR']),
   name: z.string().max(255),
   trackingId: z.string().max(64).optional(),
-  sha256: z.string().regex(/^[a-f\d]{64}$/).optional(),
+  sha256: z
+    .string()
+    .regex(/^[a-f\d]{64}$/)
+    .optional(),
   flowProfile: z.enum(['Basic', 'CIUS', 'Extended-CTC-FR', 'Undefined']).optional(),
   processingRule: z
-    .enum(['B2B', 'B2BInt', 'B2C', 'B2G', 'B2GInt', 'OutOfScope', 'B2GOutOfScope', 'ArchiveOnly', 'NotApplicable', 'Undefined'])
+    .enum([
+      'B2B',
+      'B2BInt',
+      'B2C',
+      'B2G',
+      'B2GInt',
+      'OutOfScope',
+      'B2GOutOfScope',
+      'ArchiveOnly',
+      'NotApplicable',
+      'Undefined',
+    ])
     .optional(),
 });
 
@@ -52,19 +66,31 @@ export function checked<Value>(shape: z.ZodType<Value>, value: unknown): Value {
   return parsed.data;
 }
 
-export function flowEndpoints(host: SimulatorHost, accounts: Accounts, flows: Flows, exchange: Exchange): Endpoint[] {
+export function flowEndpoints(
+  host: SimulatorHost,
+  accounts: Accounts,
+  flows: Flows,
+  exchange: Exchange,
+): Endpoint[] {
   async function send(request: SimulatedRequest): Promise<SimulatedReply> {
     const account = accounts.authenticate(request);
     const form = await formOf(request);
     const bytes = form?.get('file');
     if (!bytes) throw badRequest('The part "file" is missing.');
-    const { sha256, ...info } = checked(flowInfo, jsonOf({ ...request, body: form?.get('flowInfo') ?? Buffer.alloc(0) }));
+    const { sha256, ...info } = checked(
+      flowInfo,
+      jsonOf({ ...request, body: form?.get('flowInfo') ?? Buffer.alloc(0) }),
+    );
     if (host.faults.take('plain_tracking') && info.trackingId !== identify(bytes)?.number)
       return failure(500, 'INTERNAL_ERROR', 'An unexpected error occurred.');
 
     const decision = exchange.take({ account, flowSyntax: info.flowSyntax, sha256, bytes });
-    if (decision.complaint && host.faults.take('refuse_at_once')) return failure(400, 'CREATE_ERROR', decision.complaint.message);
-    const { flowId } = flows.add({ ...info, ...decision, account, flowDirection: 'Out', submittedAt: flows.now }, bytes);
+    if (decision.complaint && host.faults.take('refuse_at_once'))
+      return failure(400, 'CREATE_ERROR', decision.complaint.message);
+    const { flowId } = flows.add(
+      { ...info, ...decision, account, flowDirection: 'Out', submittedAt: flows.now },
+      bytes,
+    );
     return jsonReply(202, { ...info, sha256, flowId, submittedAt: host.now().toISOString() });
   }
 
@@ -93,7 +119,12 @@ export function flowEndpoints(host: SimulatorHost, accounts: Accounts, flows: Fl
       .sort((a, b) => (a.flowId < b.flowId ? -1 : 1));
     const results = found.slice(0, limit);
     const nextCursor = !isOld && found.length > limit ? results.at(-1)?.flowId : undefined;
-    return jsonReply(200, { limit, filters: where, results: results.map((row) => flows.describe(row)), nextCursor });
+    return jsonReply(200, {
+      limit,
+      filters: where,
+      results: results.map((row) => flows.describe(row)),
+      nextCursor,
+    });
   }
 
   function get(request: SimulatedRequest): SimulatedReply {

@@ -47,7 +47,10 @@ export class Flows {
   /** Puts a document in an account's way at that time. */
   deliver(account: string, flowType: string, flowSyntax: string, bytes: Uint8Array, at: number): void {
     const name = flowSyntax === 'Factur-X' ? 'invoice.pdf' : `${flowType}.xml`;
-    this.add({ account, flowDirection: 'In', flowType, flowSyntax, name, submittedAt: at, readyAt: at }, bytes);
+    this.add(
+      { account, flowDirection: 'In', flowType, flowSyntax, name, submittedAt: at, readyAt: at },
+      bytes,
+    );
   }
 
   find(account: string, flowId: string): FlowRow | undefined {
@@ -73,7 +76,12 @@ export class Flows {
   describe(row: FlowRow): object {
     const { account, blob, readyAt, complaint, ...shown } = row;
     const status = this.statusOf(row);
-    const detail = { level: 'Error', item: row.name, reasonCode: complaint?.code, reasonMessage: complaint?.message };
+    const detail = {
+      level: 'Error',
+      item: row.name,
+      reasonCode: complaint?.code,
+      reasonMessage: complaint?.message,
+    };
     return {
       ...shown,
       flowType: status === 'Ok' ? row.flowType : 'Undefined',

@@ -12,13 +12,19 @@ export const platformSimulator: SimulatorFactory = (host) => {
   const flows = new Flows(host);
   const exchange = new Exchange(host, flows);
   return {
-    endpoints: [accounts.endpoint, ...flowEndpoints(host, accounts, flows, exchange), ...directoryEndpoints(host, accounts)],
+    endpoints: [
+      accounts.endpoint,
+      ...flowEndpoints(host, accounts, flows, exchange),
+      ...directoryEndpoints(host, accounts),
+    ],
     faults: ['slow', 'search_lag', 'no_cursors', 'refuse_at_once', 'plain_tracking', 'address'],
     actions: { ...actionsOf(flows, exchange), expire_tokens: () => accounts.expireTokens() },
     sellerOf: (request) => accounts.sellerOf(request),
     errorReply(status, retryAfter) {
       const reply = failure(status, status === 429 ? 'TOO_MANY_REQUESTS' : 'UNAVAILABLE', 'Try again later.');
-      return status === 429 ? { ...reply, headers: { ...reply.headers, 'retry-after': `${retryAfter}` } } : reply;
+      return status === 429
+        ? { ...reply, headers: { ...reply.headers, 'retry-after': `${retryAfter}` } }
+        : reply;
     },
   };
 };
