@@ -46,5 +46,15 @@ export const clients = sqlMigration(
     created_at timestamptz NOT NULL,
     UNIQUE (client_id, route, seller)
   );
+
+  -- A credential that a person has yet to grant. The ticket is in their link, and the pass in their cookie.
+  CREATE TABLE authorisations (
+    ticket_sha256 bytea PRIMARY KEY,
+    pass_sha256 bytea UNIQUE,
+    client_id uuid NOT NULL REFERENCES clients,
+    sealed_draft bytea NOT NULL,
+    expires_at timestamptz NOT NULL
+  );
+  CREATE INDEX authorisations_expiry ON authorisations (expires_at);
   `,
 );

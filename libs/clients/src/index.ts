@@ -4,6 +4,8 @@ export * from './access/budgets';
 export * from './access/caller';
 export * from './access/gatekeeper';
 export * from './access/scope.decorator';
+export * from './authorisations/authorisation.dto';
+export { redirectUriAt } from './authorisations/authorisations';
 export * from './clients.module';
 export * from './clients/client.dto';
 export * from './clients/client.store';

@@ -43,6 +43,12 @@ export const SETTINGS = z.object({
   RAILCLERK_URL: url(/^https?$/, 'http://127.0.0.1:3000')
     .optional()
     .describe('Where the command line finds the API. By default, `HOST` and `PORT`.'),
+  PUBLIC_URL: url(/^https?$/, 'https://invoices.example.com')
+    .transform((address) => address.replace(/\/+$/, ''))
+    .optional()
+    .describe(
+      "Where people's browsers reach the gateway. Guided authorisation needs it outside the sandbox.",
+    ),
   SANDBOX_URL: url(/^https?$/, 'http://127.0.0.1:3001')
     .optional()
     .describe('A separate sandbox. Without it, the role `all` starts its own.'),

@@ -1,4 +1,6 @@
 import { ApiProperty } from '@nestjs/swagger';
+import { redirectUriAt } from '#clients';
+import type { SettingValues } from '#kernel';
 import type { CapGroup, CredentialField, Rail } from '#rail-sdk';
 
 const NULLABLE_TEXT = { type: String, nullable: true };
@@ -46,6 +48,16 @@ export class RouteCredentialField {
   @ApiProperty() readonly required!: boolean;
 }
 
+export class RouteAuthorisation {
+  @ApiProperty({ description: 'What the person who authorises will need.' }) readonly description!: string;
+  @ApiProperty({ type: [String], description: 'Credential fields to give first. A sandbox client need not.' })
+  readonly required!: readonly string[];
+  @ApiProperty({ type: [String], description: 'Credential fields that the authorisation supplies.' })
+  readonly grants!: readonly string[];
+  @ApiProperty({ ...NULLABLE_TEXT, description: 'The callback to register. Null without `PUBLIC_URL`.' })
+  readonly redirect_uri!: string | null;
+}
+
 export class RouteOption {
   @ApiProperty() readonly name!: string;
   @ApiProperty() readonly description!: string;
@@ -61,11 +73,18 @@ export class Route {
   @ApiProperty({ type: RouteClock, nullable: true, description: 'Null where the law sets no deadline.' })
   readonly clock!: RouteClock | null;
   @ApiProperty({ type: [RouteCredentialField] }) readonly credential_fields!: RouteCredentialField[];
+  @ApiProperty({
+    type: RouteAuthorisation,
+    nullable: true,
+    description: 'Null where credentials are only posted.',
+  })
+  readonly authorisation!: RouteAuthorisation | null;
   @ApiProperty({ type: [RouteOption] }) readonly options!: readonly RouteOption[];
 }
 
-export function routeOf(rail: Rail, capPercent: number): Route {
+export function routeOf(rail: Rail, { CAP_PERCENT, PUBLIC_URL }: SettingValues): Route {
   const { caps, clock, credential, format } = rail;
+  const { authorisation } = credential;
   return {
     route: rail.route,
     name: rail.name,
@@ -74,7 +93,7 @@ export function routeOf(rail: Rail, capPercent: number): Route {
     caps: {
       source: caps.source,
       checked_on: caps.checkedOn,
-      percent_used: capPercent,
+      percent_used: CAP_PERCENT,
       groups: Object.entries(caps.groups).map(([name, { per, within = null, windows }]) => ({
         name,
         per,
@@ -104,6 +123,14 @@ export function routeOf(rail: Rail, capPercent: number): Route {
         required,
       }),
     ),
+    authorisation: authorisation
+      ? {
+          description: authorisation.description,
+          required: authorisation.required,
+          grants: authorisation.grants,
+          redirect_uri: PUBLIC_URL ? redirectUriAt(PUBLIC_URL) : null,
+        }
+      : null,
     options: (format.options ?? []).map(({ name, description }) => ({ name, description })),
   };
 }

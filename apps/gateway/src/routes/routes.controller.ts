@@ -17,7 +17,7 @@ export class RoutesController {
   @ApiPage(Route)
   listRoutes(): Page<Route> {
     return {
-      data: this.rails.all.map((rail) => routeOf(rail, this.settings.values.CAP_PERCENT)),
+      data: this.rails.all.map((rail) => routeOf(rail, this.settings.values)),
       next_cursor: null,
     };
   }

@@ -1,5 +1,12 @@
 import { Problem } from '#kernel';
-import type { CredentialOwner, CredentialSpec, CredentialValues, ParsedCredential } from '#rail-sdk';
+import type {
+  CredentialOwner,
+  CredentialSpec,
+  CredentialValues,
+  GuidedAuthorisation,
+  ParsedCredential,
+  Rail,
+} from '#rail-sdk';
 
 export interface CheckedCredential {
   readonly values: CredentialValues;
@@ -9,6 +16,12 @@ export interface CheckedCredential {
 
 export function invalidCredential(field: string, problem: string): Problem {
   return new Problem(422, 'invalid-credential', `${field}: ${problem}`, { members: { field } });
+}
+
+export function checkSeller({ route, credential }: Rail, typed: string): string {
+  const seller = credential.sellerId(typed);
+  if (!seller) throw invalidCredential('seller', `It is not a seller's id on ${route}.`);
+  return seller;
 }
 
 /** Checks what was posted against the rail's fields. The simulator's values fill a sandbox client's gaps. */
@@ -25,6 +38,24 @@ export async function checkCredential(
   }
   if ('problem' in parsed) throw invalidCredential(parsed.field, parsed.problem);
   return { values, ...parsed };
+}
+
+/** The same for a guided authorisation, whose tokens are yet to come. */
+export async function checkFieldsBeforeAuthorising(
+  spec: CredentialSpec<unknown>,
+  { required, grants }: GuidedAuthorisation,
+  posted: Readonly<Record<string, unknown>>,
+  { mode, seller }: CredentialOwner,
+): Promise<CredentialValues> {
+  const values = { ...valuesOf(spec, posted) };
+  const granted = grants.find((name) => name in values);
+  if (granted) throw invalidCredential(granted, 'Leave it out: the authorisation supplies it.');
+  const simulators = mode === 'sandbox' ? await spec.forSandbox(seller) : {};
+  for (const name of required) {
+    values[name] ??= simulators[name];
+    if (values[name] === undefined) throw invalidCredential(name, 'It is required.');
+  }
+  return values;
 }
 
 /** Drops the blanks that a form leaves, and the white space that copying a token picks up. */

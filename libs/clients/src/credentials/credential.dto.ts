@@ -1,4 +1,5 @@
-import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
+import { applyDecorators } from '@nestjs/common';
+import { ApiBody, ApiExtraModels, ApiProperty, ApiPropertyOptional, getSchemaPath } from '@nestjs/swagger';
 import { IsBoolean, IsOptional } from 'class-validator';
 import { IsLabel } from '../http/label';
 import { PageQuery } from '../http/paging';
@@ -19,6 +20,11 @@ export class NewCredential {
   @IsOptional()
   @IsBoolean()
   readonly receive?: boolean;
+}
+
+export function ApiCredentialBody(): MethodDecorator {
+  const allOf = [{ $ref: getSchemaPath(NewCredential) }, { type: 'object', additionalProperties: true }];
+  return applyDecorators(ApiExtraModels(NewCredential), ApiBody({ schema: { allOf } }));
 }
 
 export class CredentialQuery extends PageQuery {

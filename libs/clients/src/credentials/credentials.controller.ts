@@ -1,18 +1,17 @@
 import { Body, Controller, Delete, Get, HttpCode, Post, Query } from '@nestjs/common';
-import {
-  ApiBody,
-  ApiCreatedResponse,
-  ApiExtraModels,
-  ApiNoContentResponse,
-  ApiOperation,
-  getSchemaPath,
-} from '@nestjs/swagger';
+import { ApiCreatedResponse, ApiNoContentResponse, ApiOperation } from '@nestjs/swagger';
 import { type Caller, CurrentCaller } from '../access/caller';
 import { Scope } from '../access/scope.decorator';
 import { IdParam } from '../http/id-param';
 import { ApiPage, type Page } from '../http/paging';
 import { RequestValidation } from '../http/request-validation';
-import { Credential, CredentialQuery, NewCredential, SavedCredential } from './credential.dto';
+import {
+  ApiCredentialBody,
+  Credential,
+  CredentialQuery,
+  NewCredential,
+  SavedCredential,
+} from './credential.dto';
 import { CredentialsService } from './credentials.service';
 
 @Controller('credentials')
@@ -25,12 +24,7 @@ export class CredentialsController {
     summary: "Add or replace a seller's credential on a route",
     description: "The route's own fields, which `GET /routes` lists, stand beside `route` and `seller`.",
   })
-  @ApiExtraModels(NewCredential)
-  @ApiBody({
-    schema: {
-      allOf: [{ $ref: getSchemaPath(NewCredential) }, { type: 'object', additionalProperties: true }],
-    },
-  })
+  @ApiCredentialBody()
   @ApiCreatedResponse({ type: SavedCredential })
   saveCredential(
     @CurrentCaller() caller: Caller,

@@ -6,7 +6,7 @@ import { type LaneOwner, type LoadedCredential, RailHost } from '#rail-host';
 import type { Rail } from '#rail-sdk';
 import type { Caller } from '../access/caller';
 import { type Page, pageOf, readPosition } from '../http/paging';
-import { checkCredential, invalidCredential } from './credential-values';
+import { checkCredential, checkSeller } from './credential-values';
 import type {
   Credential,
   CredentialQuery,
@@ -30,13 +30,13 @@ export class CredentialsService {
 
   /** Replaces the seller's credential on the route, unless the new one is known not to work. */
   async save(
-    { clientId, mode }: Caller,
+    { clientId, mode }: Pick<Caller, 'clientId' | 'mode'>,
     draft: NewCredential,
     fields: Readonly<Record<string, unknown>>,
+    { mustReachRail = false } = {},
   ): Promise<SavedCredential> {
     const rail = this.rails.get(draft.route);
-    const seller = rail.credential.sellerId(draft.seller);
-    if (!seller) throw invalidCredential('seller', `It is not a seller's id on ${rail.route}.`);
+    const seller = checkSeller(rail, draft.seller);
     const { values, credential, expiresAt } = await checkCredential(rail.credential, fields, {
       mode,
       seller,
@@ -48,6 +48,9 @@ export class CredentialsService {
     // Tried under the id that it will keep, so that any token won in the trial stays with it.
     const id = randomUUID();
     const verification = await this.verify(rail, { clientId, mode, seller }, { id, credential });
+    if (mustReachRail && verification === 'unreachable') {
+      throw new Problem(502, 'rail-unreachable', `${rail.route} cannot be reached to try the credential.`);
+    }
     const saved = await this.database.one<Credential>(
       `INSERT INTO credentials (id, client_id, route, seller, sealed_values, receive, expires_at, created_at)
        VALUES ($1, $2, $3, $4, $5, coalesce($6, false), $7, $8)

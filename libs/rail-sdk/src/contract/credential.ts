@@ -1,4 +1,4 @@
-import type { RailContext } from './context';
+import type { RailContext, RouteContext } from './context';
 import type { Interruption, Refused } from './outcome';
 import type { Mode } from './values';
 
@@ -26,8 +26,35 @@ export interface CredentialOwner {
   readonly seller: string;
 }
 
+export interface AuthorisationRequest {
+  /** The fields that were given beforehand. */
+  readonly values: CredentialValues;
+  /** The gateway's callback. It is the same every time, so that it can be registered in advance. */
+  readonly redirectUri: string;
+  /** For the link to carry. The gateway checks it if it comes back, and does not depend on that. */
+  readonly state: string;
+}
+
+/** Gets a credential's tokens by sending a person to the rail and back, as OAuth's code flow does. */
+export interface GuidedAuthorisation {
+  /** Tells that person what they will need. */
+  readonly description: string;
+  /** The fields that must be given beforehand, and those that `redeem` supplies. Any others are optional. */
+  readonly required: readonly string[];
+  readonly grants: readonly string[];
+  /** Where the person signs in. It holds no secret field. */
+  link(request: AuthorisationRequest, context: RouteContext): string;
+  /** Trades the callback's `code` for values, which then pass `parse` and `verify` like posted ones. */
+  redeem(
+    code: string,
+    request: AuthorisationRequest,
+    context: RouteContext,
+  ): Promise<{ readonly kind: 'granted'; readonly values: CredentialValues } | Refused | Interruption>;
+}
+
 export interface CredentialSpec<Credential> {
   readonly fields: readonly CredentialField[];
+  readonly authorisation?: GuidedAuthorisation;
   /** The seller's id as the format's reader reports it, from what a person typed; undefined if it is none. */
   sellerId(typed: string): string | undefined;
   /** Runs when a credential is posted and whenever it is loaded, so it makes no call. */

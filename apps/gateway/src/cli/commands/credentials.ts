@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { Credential, SavedCredential } from '#clients';
+import type { Authorisation, Credential, SavedCredential } from '#clients';
 import type { Route, RouteCredentialField } from '../../routes/route.dto';
 import { ApiClient, type ApiOptions, withApiOptions } from '../api-client';
 import { assign, type Assignments } from '../assignments';
@@ -44,8 +44,45 @@ export function define(command: Command): void {
       printRows(found.credential_fields, FIELD_COLUMNS, options);
     });
 
-  withApiOptions(command.command('set <route> <seller>'))
-    .description("Add or replace a seller's credential")
+  defineWithDraft(command, 'set', "Add or replace a seller's credential", async (draft, options) => {
+    const saved = await ApiClient.fromSettings(options).post<SavedCredential>('/credentials', draft);
+    printRows<SavedCredential>([saved], { ...COLUMNS, TRIAL: ({ verification }) => verification }, options);
+  });
+
+  defineWithDraft(
+    command,
+    'authorise',
+    'Print a link at which a person grants one',
+    async (draft, options) => {
+      const begun = await ApiClient.fromSettings(options).post<Authorisation>(
+        '/credentials/authorisations',
+        draft,
+      );
+      printRows<Authorisation>(
+        [begun],
+        { LINK: ({ url }) => url, EXPIRES: ({ expires_at }) => expires_at },
+        options,
+      );
+    },
+  );
+
+  withApiOptions(command.command('delete <id>'))
+    .description('Delete a credential')
+    .action(async (id: string, options: ApiOptions) => {
+      await ApiClient.fromSettings(options).call('DELETE', `/credentials/${encodeURIComponent(id)}`);
+      console.error('Deleted.');
+    });
+}
+
+/** A subcommand that takes a route, a seller and the route's own fields. */
+function defineWithDraft(
+  parent: Command,
+  name: string,
+  description: string,
+  act: (draft: object, options: ApiOptions) => Promise<void>,
+): void {
+  withApiOptions(parent.command(`${name} <route> <seller>`))
+    .description(description)
     .argument('[fields...]', 'NAME=VALUE, NAME=@FILE, or NAME=@- to read standard input', assign)
     .option('--receive', "also fetch the seller's incoming invoices")
     .option('--no-receive', 'stop fetching them')
@@ -57,22 +94,10 @@ export function define(command: Command): void {
         options: ApiOptions & { receive?: boolean },
       ) => {
         const draft: Record<string, unknown> = { route, seller, receive: options.receive };
-        for (const [name, value] of Object.entries(fields)) draft[name] = await resolve(value);
-        const saved = await ApiClient.fromSettings(options).post<SavedCredential>('/credentials', draft);
-        printRows<SavedCredential>(
-          [saved],
-          { ...COLUMNS, TRIAL: ({ verification }) => verification },
-          options,
-        );
+        for (const [field, value] of Object.entries(fields)) draft[field] = await resolve(value);
+        await act(draft, options);
       },
     );
-
-  withApiOptions(command.command('delete <id>'))
-    .description('Delete a credential')
-    .action(async (id: string, options: ApiOptions) => {
-      await ApiClient.fromSettings(options).call('DELETE', `/credentials/${encodeURIComponent(id)}`);
-      console.error('Deleted.');
-    });
 }
 
 /** A file keeps a secret out of the shell's history. The API takes a binary one in base64. */

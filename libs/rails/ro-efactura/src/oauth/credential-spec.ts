@@ -3,6 +3,7 @@ import type { CredentialSpec } from '#rail-sdk';
 import { interruptionOf } from '../api/errors';
 import { listMessages } from '../api/messages';
 import { sellerIdOf, taxNumberIn } from '../identifiers';
+import { authorisation } from './authorisation';
 import type { AnafCredential } from './credential';
 import { expiryOf } from './tokens';
 
@@ -24,6 +25,8 @@ export const credential: CredentialSpec<AnafCredential> = {
       help: 'Only for a self-billing buyer or an enforcement body that uploads for the seller.',
     },
   ],
+
+  authorisation,
 
   sellerId(typed) {
     const taxNumber = taxNumberIn(typed);
