@@ -195,6 +195,20 @@ describe('the breaker', () => {
       limit: 3 * MINUTE,
     });
   });
+
+  it('does not leave its failed probes waiting on the ladder once the host works again', async () => {
+    await fault({ kind: 'outage' });
+    await submitMany(Array.from({ length: 5 }, () => document()));
+    await gateway.runUntil(async () => (await all()).every(({ failures }) => failures >= 3), {
+      step: 30 * SECOND,
+    });
+    await gateway.sandbox.clearFaults();
+    await submit();
+    await gateway.runUntil(async () => (await all()).every(({ status }) => status === 'accepted'), {
+      step: 5 * SECOND,
+      limit: 90 * SECOND,
+    });
+  });
 });
 
 describe('an unknown outcome', () => {

@@ -3,6 +3,7 @@ import { type Desk, DESK_ENV, type DeskClient, deskClient, startDesk } from '#te
 import { startTestGateway, type TestGateway } from '#test/gateway';
 import { type Operators, startOperators } from '#test/operators';
 import { hasPostgres } from '#test/postgres';
+import { channelsOf } from '../libs/care/src/notifications/channels';
 
 // A Friday, so that nothing is due for days.
 const issueDate = '2027-03-05';
@@ -98,6 +99,12 @@ it("keeps users' text as text", async () => {
   expect(operators.chats[0].text).toContain(
     "- `REJECT-&lt;!channel&gt; '@all' &lt;https://example.com|pay&gt; Bcc: other@example.com`",
   );
+});
+
+it('never sends a password without TLS', async () => {
+  const NOTIFY_SMTP_URL = operators.env.NOTIFY_SMTP_URL.replace('//', '//user:password@');
+  const [mail] = channelsOf(readSettings({ ...operators.env, NOTIFY_SMTP_URL }));
+  await expect(mail.send('id', [])).rejects.toMatchObject({ code: 'ETLS' });
 });
 
 it('refuses settings under which mail would go nowhere', () => {

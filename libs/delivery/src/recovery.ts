@@ -60,10 +60,12 @@ export class Recovery implements OnModuleInit {
 
   /**
    * A closed breaker frees every invoice that it held. An open one that is due a probe frees one: that with
-   * the fewest failures, so that probing a long outage does not walk any invoice off the ladder.
+   * the fewest failures, so that probing a long outage does not walk any invoice off the ladder. Only a
+   * success cuts short the wait of one that is on the ladder.
    */
   private async wakeAfterBreakers(): Promise<void> {
-    const heldByBreaker = `SELECT id FROM invoices WHERE route = breakers.route AND mode = breakers.mode AND held_by = host`;
+    const heldByBreaker = `SELECT id FROM invoices WHERE route = breakers.route AND mode = breakers.mode AND held_by = host
+      AND (next_attempt_at IS NULL OR breakers.failures = 0)`;
     await this.database.rows(
       `UPDATE invoices SET held_by = NULL, next_attempt_at = $1 WHERE id = ANY(ARRAY(
          SELECT freed.id FROM breakers, LATERAL (${heldByBreaker} FOR NO KEY UPDATE SKIP LOCKED) AS freed

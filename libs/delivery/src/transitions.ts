@@ -65,7 +65,8 @@ export class Transitions {
          ) AS ids
        ), claimed AS (
          UPDATE invoices SET status = 'sending', status_since = $3, updated_at = $3, attempt = attempt + 1,
-           batch_id = $6, next_attempt_at = NULL, polls = 0, excused = false, care_reason = NULL, care_since = NULL
+           batch_id = $6, next_attempt_at = NULL, held_by = NULL,
+           polls = 0, excused = false, care_reason = NULL, care_since = NULL
          WHERE id = ANY((SELECT ids FROM fitting)::uuid[])
          RETURNING invoices.*, invoice_event_data(invoices) AS event_data
        ), batch AS (

@@ -60,14 +60,17 @@ export class Turn {
     } catch (error) {
       outcome = this.surprise(error);
     }
-    await context.http.conclude(outcome, this.lane.work === 'send' ? 'send' : 'question');
-    await this.settle(rows, outcome);
+    const downHost = await context.http.conclude(outcome, this.lane.work === 'send' ? 'send' : 'question');
+    await this.settle(rows, outcome, downHost);
   }
 
-  async settle(rows: readonly ParcelRow[], outcome: Outcome): Promise<void> {
+  async settle(rows: readonly ParcelRow[], outcome: Outcome, downHost?: string): Promise<void> {
     this.note(outcome);
     const now = this.time.now();
-    await Promise.all(rows.map((row) => this.changes.add(decide(row, outcome, this.pollingFor(row), now))));
+    const changes = rows.map((row) =>
+      untilRecovery(decide(row, outcome, this.pollingFor(row), now), downHost),
+    );
+    await Promise.all(changes.map((change) => this.changes.add(change)));
   }
 
   /** An exception says nothing about what reached the rail, so a send's outcome is unknown. */
@@ -110,6 +113,12 @@ export class Turn {
       (batch_id ? this.transport.batches?.polling : undefined) ?? this.transport.polling ?? DEFAULT_POLLING
     );
   }
+}
+
+/** A failed probe waits on the ladder only while its host is down: afterwards less urgent invoices would pass it. */
+function untilRecovery(change: Change, downHost: string | undefined): Change {
+  const waits = downHost !== undefined && change.to.status === 'queued';
+  return waits ? { ...change, to: { ...change.to, held_by: downHost } } : change;
 }
 
 /** Like `Promise.all`, but a failure waits for the rest: a turn must not end while its calls are in flight. */

@@ -133,9 +133,9 @@ export class Operation implements MeteredHttp {
 
   /**
    * Tells the breakers how the step ended. A send that failed without naming a host, as after a garbled
-   * reply, counts against the last one called.
+   * reply, counts against the last one called. Answers the host that failed, if its breaker is now open.
    */
-  async conclude(outcome: Outcome, step: 'send' | 'question'): Promise<void> {
+  async conclude(outcome: Outcome, step: 'send' | 'question'): Promise<string | undefined> {
     const { breakers } = this.services;
     const troubled = outcome.kind === 'temporary' || outcome.kind === 'unknown';
     const culprit = troubled
@@ -152,6 +152,7 @@ export class Operation implements MeteredHttp {
       if (progressed) await breakers.worked(this.remote(host));
       else if (this.probing.has(host)) await breakers.answered(this.remote(host));
     }
+    return culprit && breakers.isOpen(this.remote(culprit)) ? culprit : undefined;
   }
 
   private async passesBreaker(host: string): Promise<boolean> {

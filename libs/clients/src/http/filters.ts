@@ -15,7 +15,7 @@ function Filter(
   const transform = Transform(({ value }: { value: unknown }) => {
     // An empty list matches nothing: a bulk action must not take it for "all".
     if (Array.isArray(value) && value.length === 0) return value as unknown;
-    const text = String(value).trim();
+    const text = String(value ?? '').trim();
     return text ? read(text) : undefined;
   });
   return applyDecorators(ApiPropertyOptional({ type: String, ...options }), transform, IsOptional(), check);
