@@ -18,7 +18,7 @@ export function describeWith(programs, name, body) {
 }
 
 /** Runs a program among these files, and returns what it prints. */
-export function runAmong(files: Record<string, string>, program: string, ...args: string[]): Buffer {
+export function runAmong(files: Record<string, string | Buffer>, program: string, ...args: string[]): Buffer {
   const cwd = mkdtempSync(join(tmpdir(), 'railclerk-keys-'));
   try {
     for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);

@@ -1,16 +1,9 @@
-import type { HttpReply, HttpRequest, Interruption, RouteContext } from '#rail-sdk';
+import { Halt, type HttpReply, type HttpRequest, type Interruption, type RouteContext } from '#rail-sdk';
 
 export const MINUTE = 60_000;
 
-/** Carries an interruption out of a lookup, from any depth, to {@link orInterruption}. */
-export class Interrupted extends Error {
-  constructor(readonly outcome: Interruption) {
-    super(outcome.kind);
-  }
-}
-
 /** An answer that cannot be used. Its publisher may put it right, so it is never a verdict on the buyer. */
-export class Unusable extends Interrupted {
+export class Unusable extends Halt {
   constructor(
     readonly code: string,
     message: string,
@@ -20,11 +13,12 @@ export class Unusable extends Interrupted {
   }
 }
 
+/** Turns a {@link Halt} from any depth back into its outcome. */
 export async function orInterruption<Result>(work: () => Promise<Result>): Promise<Result | Interruption> {
   try {
     return await work();
   } catch (error) {
-    if (error instanceof Interrupted) return error.outcome;
+    if (error instanceof Halt && error.outcome.kind !== 'credential_refused') return error.outcome;
     throw error;
   }
 }
@@ -52,7 +46,7 @@ export async function download(
     timeoutMs: 10_000,
     maxReplyBytes,
   });
-  if (reply.kind !== 'reply') throw new Interrupted(reply);
+  if (reply.kind !== 'reply') throw new Halt(reply);
   if (reply.status === 200) return reply.body;
   if (reply.status === 404) return undefined;
   throw new Unusable(`HTTP_${reply.status}`, `${target.subject} answered HTTP ${reply.status}.`);

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { MIMEType } from 'node:util';
 
+const MAX_HEADER_BYTES = 16_000;
+
 /** A MIME entity: a whole HTTP body with its headers, or one part of it. */
 export interface Entity {
   /** Names are in lower case when they have been read. */
@@ -14,12 +16,12 @@ export function writeEntity({ headers, body }: Entity): Buffer {
 }
 
 export function readEntity(bytes: Buffer): Entity {
-  const end = bytes.indexOf('\r\n\r\n');
-  const lines = bytes.toString('latin1', 0, end).replace(/\r\n[ \t]+/g, ' ');
+  const [head = ''] = /^.*?\n\r?\n/s.exec(bytes.toString('latin1', 0, MAX_HEADER_BYTES)) ?? [];
+  const lines = head.replace(/\r?\n[ \t]+/g, ' ');
   const headers = [...lines.matchAll(/^([\w-]+):(.*)$/gm)].map(
     ([, name = '', value = '']) => [name.toLowerCase(), value.trim()] as const,
   );
-  return { headers: Object.fromEntries(headers), body: bytes.subarray(end + 4) };
+  return { headers: Object.fromEntries(headers), body: bytes.subarray(head.length) };
 }
 
 /** `multipart/related`, with the SOAP envelope first. */

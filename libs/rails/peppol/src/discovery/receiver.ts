@@ -1,4 +1,4 @@
-import type { Held, Json, Rejected, RouteContext } from '#rail-sdk';
+import { type Json, obtainOnce, type Rejected, type RouteContext } from '#rail-sdk';
 import type { Addressing } from '../addressing';
 import { MINUTE, publishedUrl } from '../calls';
 import { PROCESS_SCHEME } from '../identifiers';
@@ -18,7 +18,7 @@ export function accessPointOf(
   { receiver, documentType, process }: Addressing,
   context: RouteContext,
   stale?: AccessPoint,
-): Promise<AccessPoint | Rejected | Held> {
+): Promise<AccessPoint | Rejected> {
   const key = `access-points/${receiver.toLowerCase()}/${documentType}/${process}`;
   const usable = (cached: AccessPoint): boolean => !stale || !isSame(cached, stale);
   return remembered<AccessPoint>(key, context, usable, async () => {
@@ -37,7 +37,7 @@ export function accessPointOf(
 export function listingOf(
   { receiver, documentType }: Addressing,
   context: RouteContext,
-): Promise<{ readonly kind: 'found' } | Rejected | Held> {
+): Promise<{ readonly kind: 'found' } | Rejected> {
   const key = `listed/${receiver.toLowerCase()}/${documentType}`;
   return remembered<{ kind: 'found' }>(
     key,
@@ -70,12 +70,12 @@ export const isSame = (a: AccessPoint, b: AccessPoint): boolean =>
   a.url === b.url && a.certificate === b.certificate;
 
 /** Simultaneous sends to one buyer cause one lookup. Only a success is kept, so a rejection is always fresh. */
-async function remembered<Value extends Json>(
+function remembered<Value extends Json>(
   key: string,
   context: RouteContext,
   usable: (cached: Value) => boolean,
   lookUp: () => Promise<Finding<Value> | Rejected>,
-): Promise<Value | Rejected | Held> {
+): Promise<Value | Rejected> {
   const { shared } = context;
   const cached = async (): Promise<Value | undefined> => {
     const value = await shared.get<Value>(key);
@@ -91,5 +91,5 @@ async function remembered<Value extends Json>(
     await shared.set(key, found.value, new Date(until));
     return found.value;
   };
-  return (await cached()) ?? shared.withLock(key, async () => (await cached()) ?? fresh());
+  return obtainOnce<Value | Rejected>(shared, key, cached, fresh);
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Mode, RouteContext } from '#rail-sdk';
-import { Interrupted, publishedUrl, Unusable } from '../calls';
+import { Halt, type Mode, type RouteContext } from '#rail-sdk';
+import { publishedUrl, Unusable } from '../calls';
 import { PARTICIPANT_SCHEME } from '../identifiers';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
@@ -24,7 +24,7 @@ export async function smpOf(participant: string, context: RouteContext): Promise
     group: 'directory',
     name: dnsNameOf(participant, context.mode),
   });
-  if (answer.kind !== 'answer') throw new Interrupted(answer);
+  if (answer.kind !== 'answer') throw new Halt(answer);
   if (answer.records.length === 0) return undefined;
 
   const [best] = answer.records

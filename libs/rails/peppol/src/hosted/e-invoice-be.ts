@@ -1,7 +1,15 @@
 import { z } from 'zod';
-import type { HttpReply, HttpRequest, Outcome, Parcel, Refused, Temporary } from '#rail-sdk';
+import {
+  Halt,
+  type HttpReply,
+  type HttpRequest,
+  type Outcome,
+  type Parcel,
+  type Refused,
+  type Temporary,
+} from '#rail-sdk';
 import type { Addressing } from '../addressing';
-import { Interrupted, jsonIn, targetOf } from '../calls';
+import { jsonIn, targetOf } from '../calls';
 import { type Channel, firstInDoubt, forPerson, noteHandover, noteRefusal } from '../channel';
 import { BIS_BILLING } from '../identifiers';
 import type { Account, Provider } from './provider';
@@ -197,7 +205,7 @@ function request(
 
 async function ask(...call: Parameters<typeof request>): Promise<HttpReply> {
   const reply = await call[0].context.http.ask(request(...call));
-  if (reply.kind !== 'reply') throw new Interrupted(reply);
+  if (reply.kind !== 'reply') throw new Halt(reply);
   return reply;
 }
 
