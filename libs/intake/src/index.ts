@@ -1,7 +1,7 @@
 // Takes invoices in, stores them, and shows them to their client.
 export * from './intake.module';
+export * from './reading/finding.dto';
 export * from './reading/invoice.dto';
 export * from './reading/invoices';
 export * from './storing/invoice-store';
 export * from './storing/message';
-export { FindingDto } from './submitting/submit.dto';

@@ -7,6 +7,7 @@ import { MINUTE, Problem, type Role, SECOND } from '#kernel';
 import { BODY_LIMIT } from '../limits';
 import { serveApiDocs } from './api-docs';
 import { readBodies, refuseAnnouncedExcess } from './bodies';
+import { serveConsole } from './console';
 import { ProblemFilter, sendProblem } from './problem.filter';
 
 /** What every role answers. */
@@ -55,6 +56,7 @@ export function configureHttp(app: NestFastifyApplication, role: Role): void {
   });
   readBodies(app);
   serveApiDocs(app);
+  serveConsole(app);
   app.useGlobalPipes(new RequestValidation());
   app.useGlobalFilters(new ProblemFilter());
 }

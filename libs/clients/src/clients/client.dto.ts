@@ -93,6 +93,12 @@ export class Me {
   @ApiProperty() readonly client!: Client;
   @ApiProperty({ format: 'uuid' }) readonly key_id!: string;
   @ApiProperty({ enum: SCOPES, enumName: 'Scope', isArray: true }) readonly scopes!: readonly ScopeName[];
+  @ApiProperty({
+    type: String,
+    nullable: true,
+    description: 'For operators: where the gateway finds its sandbox.',
+  })
+  readonly sandbox_url!: string | null;
 }
 
 export function clientOf({ id, name, mode, budgets, created_at }: ClientRow): Client {

@@ -1,5 +1,6 @@
 import { Body, Controller, Get, Patch, Post, Query } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation } from '@nestjs/swagger';
+import { SandboxAddress } from '#kernel';
 import { type Caller, CurrentCaller } from '../access/caller';
 import { AnyScope, Scope } from '../access/scope.decorator';
 import { IdParam } from '../http/id-param';
@@ -9,14 +10,22 @@ import { ClientsService } from './clients.service';
 
 @Controller()
 export class ClientsController {
-  constructor(private readonly clients: ClientsService) {}
+  constructor(
+    private readonly clients: ClientsService,
+    private readonly sandbox: SandboxAddress,
+  ) {}
 
   @Get('me')
   @AnyScope()
   @ApiOperation({ summary: "The caller's client, mode, scopes and budgets" })
   @ApiOkResponse({ type: Me })
   async getMe(@CurrentCaller() caller: Caller): Promise<Me> {
-    return { client: await this.clients.get(caller.clientId), key_id: caller.keyId, scopes: caller.scopes };
+    return {
+      client: await this.clients.get(caller.clientId),
+      key_id: caller.keyId,
+      scopes: caller.scopes,
+      sandbox_url: caller.scopes.includes('operator') ? (this.sandbox.url ?? null) : null,
+    };
   }
 
   @Post('clients')

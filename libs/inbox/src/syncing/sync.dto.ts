@@ -1,5 +1,5 @@
 import { CalendarDay, Field, Optional, Text } from '#clients';
-import type { Cause } from '#rail-sdk';
+import { Trouble } from '#deadlines';
 
 export class SyncRequest {
   @Text('One route. Every route, if left out.') readonly route?: string;
@@ -14,6 +14,6 @@ export class SyncDto {
   @Field("False if only answers to the company's own invoices are fetched.") readonly receive!: boolean;
   @Optional('When it was last up to date.', { type: Date }) readonly synced_at!: Date | null;
   @Field('When it next runs.') readonly next_run_at!: Date;
-  @Optional('Why it is not up to date, as `code` and `message`.', { type: Object })
-  readonly error!: Cause | null;
+  @Optional('Why it is not up to date.', { type: Trouble })
+  readonly error!: Trouble | null;
 }

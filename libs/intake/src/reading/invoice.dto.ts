@@ -1,9 +1,11 @@
-import { ApiProperty } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { Field, Optional } from '#clients';
-import { type Status, STATUSES } from '#delivery';
+import { Trouble } from '#deadlines';
+import { CARE_REASONS, type CareReason, type Status, STATUSES } from '#delivery';
 import { INVOICE_TYPES, type InvoiceType } from '#invoice';
-import { type JsonObject, type Mode, MODES } from '#rail-sdk';
+import { type Mode, MODES } from '#rail-sdk';
 import { type DeadlineJson, type Verdict, VERDICTS } from '#validation';
+import { FindingDto } from './finding.dto';
 
 export class PackDto {
   @ApiProperty() readonly name!: string;
@@ -24,6 +26,14 @@ export class DeadlineDto implements DeadlineJson {
   @Field('The last local day on which the invoice is in time.', { format: 'date' })
   readonly last_day!: string;
   @Field('Days that did not count.', { type: [SkippedDayDto] }) readonly skipped!: readonly SkippedDayDto[];
+}
+
+class InvoiceErrorDto extends Trouble {
+  @ApiPropertyOptional({
+    description: 'What the rail found, if it rejected the invoice.',
+    type: [FindingDto],
+  })
+  readonly findings?: readonly FindingDto[];
 }
 
 export class InvoiceDto {
@@ -56,12 +66,12 @@ export class InvoiceDto {
   @Field('Its place on the retry ladder.', { type: 'integer' }) readonly failures!: number;
   @Optional('When it is next sent or asked about.', { format: 'date-time' }) readonly next_attempt_at!:
     string | null;
-  @Optional('What last went wrong.', { type: Object }) readonly error!: JsonObject | null;
+  @Optional('What last went wrong.', { type: InvoiceErrorDto }) readonly error!: InvoiceErrorDto | null;
   @Optional("The rail's own number for it.") readonly rail_id!: string | null;
   @Optional('Who vouches for the delivery: `authority`, `platform`, `access_point` or `mail_server`.')
   readonly proof!: string | null;
   @Optional('What the buyer has said about it.') readonly buyer_status!: string | null;
-  @Optional('Why it needs a person.') readonly care_reason!: string | null;
+  @Optional('Why it needs a person.', { enum: CARE_REASONS }) readonly care_reason!: CareReason | null;
   @Optional('The invoice that took over its number.', { format: 'uuid' }) readonly replaced_by!:
     string | null;
   @ApiProperty({ format: 'date-time' }) readonly created_at!: string;

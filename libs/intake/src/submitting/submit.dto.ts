@@ -1,7 +1,7 @@
 import { ApiProperty, ApiPropertyOptional, getSchemaPath } from '@nestjs/swagger';
-import type { Finding, Severity } from '#invoice';
 import type { ProblemBody } from '#kernel';
 import { type ReportJson, type Verdict, VERDICTS } from '#validation';
+import { FindingDto } from '../reading/finding.dto';
 import { DeadlineDto, InvoiceDto, PackDto } from '../reading/invoice.dto';
 import { MAX_BATCH } from './requests';
 
@@ -32,15 +32,6 @@ export class BatchResultDto {
 export class BatchResultsDto {
   @ApiProperty({ type: [BatchResultDto], description: 'In the order of the items.' })
   readonly results!: BatchResultDto[];
-}
-
-export class FindingDto implements Finding {
-  @ApiProperty({ description: "The publisher's id where there is one." }) readonly rule!: string;
-  @ApiProperty({ enum: ['error', 'warning', 'info'] }) readonly severity!: Severity;
-  @ApiProperty({ enum: ['schema', 'schematron', 'built-in'] }) readonly source!: Finding['source'];
-  @ApiProperty() readonly message!: string;
-  @ApiProperty({ description: 'A JSON Pointer for JSON input, otherwise an XPath with a line.' })
-  readonly path!: string;
 }
 
 export class ReportDto implements ReportJson {

@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import fastifyStatic from '@fastify/static';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { Problem } from '#kernel';
+import { PACKAGE_ROOT } from '../package';
+
+const ROOT = join(PACKAGE_ROOT, 'dist/apps/console');
+const PUBLIC = { config: { access: 'public' } } as const;
+
+/** Only the console's own files run, no string can become markup, and nothing leaves for another site. */
+const POLICY = [
+  "default-src 'none'",
+  ...['script', 'style', 'font', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+].join('; ');
+
+/** Serves the built console. Its files are public: its data comes from the API, with the user's key. */
+export function serveConsole(app: NestFastifyApplication): void {
+  const fastify = app.getHttpAdapter().getInstance();
+  fastify.register(fastifyStatic, { root: ROOT, serve: false });
+
+  // An asset's name holds the hash of its content.
+  fastify.get<{ Params: { '*': string } }>('/console/assets/*', PUBLIC, ({ params }, reply) =>
+    reply.sendFile(params['*'], join(ROOT, 'assets'), { maxAge: '1y', immutable: true }),
+  );
+
+  for (const path of ['/console', '/console/*']) {
+    fastify.get(path, PUBLIC, (_, reply) => {
+      if (!existsSync(join(ROOT, 'index.html')))
+        throw new Problem(404, 'not-found', 'The console is not built. Run "npm run build".');
+      return reply
+        .headers({ 'content-security-policy': POLICY, 'referrer-policy': 'no-referrer' })
+        .sendFile('index.html', { cacheControl: false });
+    });
+  }
+}
