@@ -18,6 +18,8 @@ export interface Rendering {
 
 export interface TracedNode extends XmlNode {
   readonly pointer?: string;
+  /** For attributes that come from other fields than the element does. */
+  readonly attributePointers?: Readonly<Record<string, string>>;
 }
 
 /** Notes the field that an element comes from. Its descendants share it unless they have their own. */
@@ -30,23 +32,34 @@ export function rendered(findings: readonly Finding[], build: () => XmlNode): Re
   if (hasErrors(findings)) return { findings };
   const root = build();
   const xml = writeXml(root);
-  let pointers: Map<number, string> | undefined;
+  let origins: Map<number, Origin> | undefined;
   const trace = (finding: Finding): Finding => {
-    pointers ??= pointersByLine(root, parseXml(xml).root, '', new Map());
+    origins ??= originsByLine(root, parseXml(xml).root, '', new Map());
     const line = Number(/\(line (\d+)\)$/.exec(finding.path)?.[1]);
-    return { ...finding, path: narrowByTerm(pointers.get(line) ?? '', finding.message) };
+    return { ...finding, path: pointerFor(origins.get(line) ?? { pointer: '' }, finding.message) };
   };
   return { document: { xml, trace }, findings };
 }
 
-function pointersByLine(
+type Origin = Pick<TracedNode, 'attributePointers'> & { readonly pointer: string };
+
+function originsByLine(
   node: TracedNode,
   element: XmlElement,
   inherited: string,
-  into: Map<number, string>,
-): Map<number, string> {
-  const { pointer = inherited, content } = node;
-  into.set(element.line, pointer);
-  element.children.forEach((child, index) => pointersByLine(content[index] as XmlNode, child, pointer, into));
+  into: Map<number, Origin>,
+): Map<number, Origin> {
+  const { pointer = inherited, attributePointers, content } = node;
+  into.set(element.line, { pointer, attributePointers });
+  element.children.forEach((child, index) => originsByLine(content[index] as XmlNode, child, pointer, into));
   return into;
+}
+
+/** A rule on an attribute fires on its element, and only its words tell: "Unit code must be…" for `unitCode`. */
+function pointerFor({ pointer, attributePointers = {} }: Origin, message: string): string {
+  const words = message.replaceAll(' ', '').toLowerCase();
+  const named = Object.entries(attributePointers).find(([name]) =>
+    words.includes(name.replace(/ID$/, '').toLowerCase()),
+  );
+  return named?.[1] ?? narrowByTerm(pointer, message);
 }

@@ -95,9 +95,8 @@ export const Kind = {
     ...text,
     clean(value) {
       const terms = text.clean(value);
-      return typeof terms === 'string' && terms.endsWith('#') && /#\s*\n\s*$/.test(String(value))
-        ? `${terms}\n`
-        : terms;
+      if (typeof value !== 'string' || !String(terms).endsWith('#')) return terms;
+      return value.includes('\n', value.lastIndexOf('#')) ? `${String(terms)}\n` : terms;
     },
   } satisfies ValueKind,
   date: textual('a date that exists, as YYYY-MM-DD', isDay, undefined, { format: 'date' }),

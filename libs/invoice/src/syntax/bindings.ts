@@ -33,6 +33,8 @@ export interface Binding<T> {
 export interface Codec<Value = string> {
   readonly write: (value: Value, invoice: CompleteInvoice) => readonly [string, XmlAttributes?] | undefined;
   readonly read: (element: XmlElement, state: ReadingState) => Value | undefined;
+  /** The fields of the invoice that its attributes come from. */
+  readonly attributePointers?: TracedNode['attributePointers'];
 }
 
 export type Bindings<T> = readonly Binding<T>[];
@@ -56,8 +58,18 @@ export function field<T>(
       const written = value === undefined ? undefined : codec.write(value, invoice);
       if (!written) return false;
       let [, all = NO_ATTRIBUTES] = written;
-      for (const [attribute, other] of beside) all = { ...all, [attribute]: source[other] };
-      out.push({ name, attributes: all, content: written[0], pointer: `${pointer}/${key}` });
+      let { attributePointers } = codec;
+      for (const [attribute, other] of beside) {
+        all = { ...all, [attribute]: source[other] };
+        attributePointers = { ...attributePointers, [attribute]: `${pointer}/${other}` };
+      }
+      out.push({
+        name,
+        attributes: all,
+        content: written[0],
+        pointer: `${pointer}/${key}`,
+        attributePointers,
+      });
       return true;
     },
     read(parent, target, pointer, state) {
@@ -209,16 +221,14 @@ export const alsoRead = <T>(...bindings: NoInfer<Bindings<T>>): Binding<T> =>
 /** An element that the syntax demands, and that says nothing. */
 export function filler(path: string, value: string): Binding<object> {
   const local = localPath(path);
-  const constant = path
-    .split('/')
-    .reduceRight<XmlNode | string>(
-      (inner, name) => ({
-        name,
-        attributes: NO_ATTRIBUTES,
-        content: typeof inner === 'string' ? inner : [inner],
-      }),
-      value,
-    ) as XmlNode;
+  const constant = path.split('/').reduceRight<XmlNode | string>(
+    (inner, name) => ({
+      name,
+      attributes: NO_ATTRIBUTES,
+      content: typeof inner === 'string' ? inner : [inner],
+    }),
+    value,
+  ) as XmlNode;
   return {
     write(_source, _pointer, out) {
       out.push(constant);

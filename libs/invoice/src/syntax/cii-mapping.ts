@@ -7,6 +7,7 @@ import type {
 import type { InvoicedObject, Period } from '../model/line';
 import type { Vat } from '../model/vat';
 import {
+  alsoRead,
   type Binding,
   type Bindings,
   each,
@@ -58,6 +59,11 @@ const priceQuantity: Binding<CompleteLine> = field('ram:BasisQuantity', 'price_q
   unitCode: 'price_unit',
 });
 
+const netPrice: Binding<CompleteLine> = within('ram:NetPriceProductTradePrice', [
+  field('ram:ChargeAmount', 'unit_price', NUMBER),
+  priceQuantity,
+]);
+
 const line: Bindings<CompleteLine> = [
   within('ram:AssociatedDocumentLineDocument', [
     field('ram:LineID', 'id'),
@@ -80,6 +86,8 @@ const line: Bindings<CompleteLine> = [
   ]),
   within('ram:SpecifiedLineTradeAgreement', [
     field('ram:BuyerOrderReferencedDocument/ram:LineID', 'order_line_reference'),
+    // Read first, so that its quantity stands where the two prices disagree.
+    alsoRead(netPrice),
     when(
       ({ list_price }) => list_price,
       within('ram:GrossPriceProductTradePrice', [
@@ -91,7 +99,7 @@ const line: Bindings<CompleteLine> = [
         ]),
       ]),
     ),
-    within('ram:NetPriceProductTradePrice', [field('ram:ChargeAmount', 'unit_price', NUMBER), priceQuantity]),
+    netPrice,
   ]),
   field('ram:SpecifiedLineTradeDelivery/ram:BilledQuantity', 'quantity', NUMBER, { unitCode: 'unit' }),
   within('ram:SpecifiedLineTradeSettlement', [

@@ -25,6 +25,7 @@ export const NUMBER: Codec = {
 /** An amount that names its currency, where an element of the same name may hold the other one. */
 export const amountIn = (currency: 'currency' | 'vat_currency'): Codec => ({
   write: (value, invoice) => [value, { currencyID: invoice[currency] }],
+  attributePointers: { currencyID: `/${currency}` },
   read: (element, state) =>
     (element.attribute('currencyID')?.trim() ?? state.invoice.currency) === state.invoice[currency]
       ? NUMBER.read(element, state)
@@ -47,7 +48,10 @@ export const inScheme = (scheme: string): Codec => ({
     element.attribute('schemeID')?.trim().toUpperCase() === scheme ? TEXT.read(element, state) : undefined,
 });
 
-export const IBAN: Codec = { ...TEXT, read: ({ value }) => (IBAN_PATTERN.test(value) ? value : undefined) };
+export const IBAN: Codec = {
+  ...TEXT,
+  read: ({ value }) => IBAN_PATTERN.exec(value.replaceAll(' ', ''))?.[0],
+};
 
 export const TERMS: Codec = { ...TEXT, read: ({ text }) => (Kind.terms.clean(text) as string) || undefined };
 

@@ -17,7 +17,8 @@ import { completeAdjustment, completeLine, totalOf, vatKey, withRate } from './l
 export function completeInvoice(invoice: Invoice): { invoice: CompleteInvoice; findings: Finding[] } {
   // Billing systems send the national currency and a rate of 1 on domestic invoices too.
   const isForeign = (invoice.vat_currency ?? invoice.currency) !== invoice.currency;
-  const given = isForeign ? invoice : { ...invoice, vat_currency: undefined, exchange_rate: undefined };
+  const vat_currency = isForeign || invoice.keep_stated_amounts ? invoice.vat_currency : undefined;
+  const given = { ...invoice, vat_currency, exchange_rate: isForeign ? invoice.exchange_rate : undefined };
   const auditor = new Auditor(given.keep_stated_amounts ?? false);
   const groups = new Map<string, VatGroup>();
   const groupOf = (vat: Vat, pointer: string): VatGroup => {
@@ -113,8 +114,9 @@ function roundingOf(invoice: Draft, gross: Decimal, auditor: Auditor): string | 
   return difference.eq(0) ? undefined : formatAmount(difference);
 }
 
-function convertedVat({ vat_currency, totals, vat_breakdown }: Draft, auditor: Auditor): string | undefined {
-  if (vat_currency === undefined) return undefined;
+function convertedVat(invoice: Draft, auditor: Auditor): string | undefined {
+  const { currency, vat_currency = currency, totals, vat_breakdown } = invoice;
+  if (vat_currency === currency) return undefined;
   const stated = totals?.vat_in_vat_currency;
   const isKnown = (row: CompleteBreakdown): boolean =>
     row.vat_amount_in_vat_currency !== undefined || (stated === undefined && Number(row.vat_amount) === 0);

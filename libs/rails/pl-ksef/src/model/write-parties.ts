@@ -161,7 +161,7 @@ function contact(
   { contact: { email, phone } = {} }: Party,
   party: string,
 ): XmlNode | undefined {
-  if (email && !/^.+@.+$/.test(email))
+  if (email && !/^[^@]+@[^@]+$/.test(email))
     sheet.refuse('wrong-value', `${party}/contact/email`, 'This is not an e-mail address.');
   const dialled = phone && phone.length > MAX_PHONE_LENGTH ? phone.replace(/[\s()-]/g, '') : phone;
   return group('DaneKontaktowe', [
