@@ -1,4 +1,3 @@
-/// <reference path="./class-validator.d.ts" />
 import { registerDecorator } from 'class-validator/cjs/register-decorator';
 import type { Kind, Shape } from './kinds';
 

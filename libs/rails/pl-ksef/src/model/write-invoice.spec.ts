@@ -221,6 +221,15 @@ const REFUSED: [object, string][] = [
   [sold({ category: 'E', exemption_code: 'VATEX-EU-132' }), '/lines/0/vat/exemption_reason'],
   [sold({ category: 'E', exemption_reason: 'Zwolnione' }), '/extensions/pl/exemption_basis'],
   [sold({ category: 'K' }), '/buyer/vat_id'],
+  [
+    {
+      lines: [
+        line(1, { category: 'E', exemption_code: 'VATEX-EU-F' }),
+        line(1, { category: 'E', exemption_reason: 'art. 43' }),
+      ],
+    },
+    '/lines/1/vat',
+  ],
   [{ currency: 'EUR' }, '/exchange_rate'],
   [{ ...euro, exchange_rate: '0.2361' }, '/exchange_rate'],
   [{ type: 'credit_note' }, '/preceding_invoices'],

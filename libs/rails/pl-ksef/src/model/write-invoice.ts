@@ -22,11 +22,12 @@ import { hasOwnPeriod, writeDescriptions } from './write-descriptions';
 import { writeOrder, writeRows } from './write-lines';
 import { euPrefixOf, writeParties } from './write-parties';
 import { writeBalance, writePayment } from './write-payment';
-import { checkRates, isSettlement, type Sum, sumsOf, writeSums } from './write-sums';
+import { checkMargin, checkRates, isSettlement, type Sum, sumsOf, writeSums } from './write-sums';
 
 export function writeFa3(invoice: CompleteInvoice, { now }: Pick<ReadContext, 'now'>): Rendering {
   const sheet = new Sheet(invoice);
   checkFit(sheet);
+  checkMargin(sheet);
   checkRates(sheet);
   const sums = sumsOf(sheet);
   const tradesInEu =

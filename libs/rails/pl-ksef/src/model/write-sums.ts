@@ -60,6 +60,19 @@ export function checkRates(sheet: Sheet, entries = vatEntries(sheet.invoice)): v
   }
 }
 
+/** The model has one row for all of category E, so a plain exemption would be declared as margin too. */
+export function checkMargin(sheet: Sheet): void {
+  if (!marginSchemeOf(sheet)) return;
+  const exempt = vatEntries(sheet.invoice).filter(([{ category }]) => category === 'E');
+  if (!exempt.some(([{ exemption_code }]) => exemption_code)) return;
+  for (const [, pointer] of exempt.filter(([{ exemption_code }]) => !exemption_code)) {
+    sheet.cannotCarry(
+      pointer,
+      "Beside a margin scheme, all of category E needs the scheme's code. Invoice an exempt supply apart.",
+    );
+  }
+}
+
 export function sumsOf(sheet: Sheet): Sum[] {
   const { currency, vat_breakdown } = sheet.invoice;
   const advances = advancesOf(sheet);
