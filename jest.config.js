@@ -4,13 +4,14 @@ const { readdirSync } = require('node:fs');
 const libs = readdirSync(`${__dirname}/libs`).join('|');
 
 module.exports = {
-  roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
+  roots: ['<rootDir>/apps', '<rootDir>/examples', '<rootDir>/libs', '<rootDir>/test'],
   testMatch: ['**/*.spec.ts'],
   globalSetup: '<rootDir>/test/support/postgres-setup.js',
   testTimeout: 120_000,
   maxWorkers: 2,
   workerIdleMemoryLimit: '1500MB',
   moduleNameMapper: {
+    '^railclerk/sdk$': '<rootDir>/libs/rail-sdk/src/index.ts',
     '^#test/(.*)$': '<rootDir>/test/support/$1',
     '^#settings$': '<rootDir>/libs/kernel/src/settings.ts',
     [`^#((?:${libs})(?:/[\\w-]+)?)$`]: '<rootDir>/libs/$1/src/index.ts',

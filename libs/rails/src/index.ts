@@ -37,5 +37,24 @@ function loadPlugin(plugin: string): Rail {
       `The plugin ${plugin} is written for rail contract ${rail.contract}, and this Railclerk speaks contract ${CONTRACT_VERSION}.`,
     );
   }
+  const flaw = flawOf(rail);
+  if (flaw) throw new PluginError(`The plugin ${plugin} ${flaw}.`);
   return rail as Rail;
+}
+
+/** What would otherwise only show when the first invoice is sent. */
+function flawOf(rail: Partial<Rail>): string | undefined {
+  if (!/^[A-Z][A-Z0-9-]{1,39}$/.test(rail.route ?? ''))
+    return 'must give its route in capitals, digits and hyphens';
+  const missing = (['name', 'format', 'caps', 'credential'] as const).find((part) => !rail[part]);
+  if (missing) return `has no ${missing}`;
+
+  const groups = rail.caps?.groups ?? {};
+  const named = [
+    rail.transport?.sendGroup,
+    rail.transport?.batches?.group,
+    ...Object.values(groups).map(({ within }) => within),
+  ];
+  const undeclared = named.find((group) => group !== undefined && !(group in groups));
+  return undeclared && `uses the cap group ${undeclared} without declaring it`;
 }
