@@ -157,6 +157,14 @@ describe('actions', () => {
     expect(await listed()).toEqual(['REJECT-8', 'FAIL-8']);
   });
 
+  it('can still resend an unknown outcome that was dismissed', async () => {
+    const [id] = await deliver('UNKNOWN-14');
+    await client.post(`/care/${id}/dismiss`, { note: 'Too hasty' });
+    await client.post(`/invoices/${id}/retry`, { resend: true });
+    await pass(2 * SECOND);
+    expect(desk.filed.filter(({ number }) => number === 'UNKNOWN-14')).toHaveLength(2);
+  });
+
   it('resolves an invoice that six hours of 429s have kept in the queue, and then never sends it', async () => {
     desk.retryAfter = 4 * 3600;
     const [id] = await deliver('OK-9');

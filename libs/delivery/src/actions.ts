@@ -76,7 +76,7 @@ export class InvoiceActions {
       case 'submitted':
         return change({});
       case 'reconciling':
-        return resend && from.care_reason === 'outcome_unknown'
+        return resend && (from.care_reason ?? from.dismissed_reason) === 'outcome_unknown'
           ? change({ resend_ordered: true }, 'resend_ordered')
           : change({});
       case 'dead_letter':

@@ -13,10 +13,10 @@ function Filter(
   read = (text: string): unknown => text,
 ): PropertyDecorator {
   const transform = Transform(({ value }: { value: unknown }) => {
+    const text = [value].flat().join().trim();
+    if (text) return read(text);
     // An empty list matches nothing: a bulk action must not take it for "all".
-    if (Array.isArray(value) && value.length === 0) return value as unknown;
-    const text = String(value ?? '').trim();
-    return text ? read(text) : undefined;
+    return Array.isArray(value) ? [] : undefined;
   });
   return applyDecorators(ApiPropertyOptional({ type: String, ...options }), transform, IsOptional(), check);
 }
