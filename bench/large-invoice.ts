@@ -1,15 +1,29 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fa3 } from '../test/support/invoices';
+import { runRailclerk } from '../test/support/processes';
 import type { Bench } from './support/bench';
 
 const BYTES = 4_950_000;
+/** As UBL, these come to about 5 MB. */
+const JSON_LINES = 8_400;
 
 /** Documents just under the body limit through `/validate`, while another caller keeps reading. */
 export default async function largeInvoice(bench: Bench) {
   const deployment = await bench.deploy();
-  const documents = { 'FA(3)': filled(fa3('LARGE'), 'FaWiersz', bench.size(BYTES)) };
+  const sample = join(__dirname, '../examples/invoices/peppol.json');
+  const { stdout: ubl } = await runRailclerk(['convert', sample], deployment.env);
+  const { invoice } = JSON.parse(readFileSync(sample, 'utf8'));
+  const documents = {
+    'FA(3)': filled(fa3('LARGE'), 'FaWiersz', bench.size(BYTES)),
+    'Peppol UBL': filled(ubl, 'cac:InvoiceLine', bench.size(BYTES)),
+    'JSON for Peppol': {
+      invoice: { ...invoice, lines: Array(bench.size(JSON_LINES)).fill(invoice.lines[0]) },
+    },
+  };
 
-  for (const [name, xml] of Object.entries(documents)) {
+  for (const [name, document] of Object.entries(documents)) {
     const gateway = await deployment.serve('api');
     const api = await gateway.api.createClient();
     let slowest = 0;
@@ -19,12 +33,13 @@ export default async function largeInvoice(bench: Bench) {
         slowest = Math.max(slowest, await bench.time(() => api.get('/invoices')));
     })();
     const seconds = await bench.time(async () => {
-      const { body } = await api.post('/validate', xml).finally(() => (validating = false));
+      const { body } = await api.post('/validate', document).finally(() => (validating = false));
       if (!body.packs?.length) throw new Error(`Not judged: ${JSON.stringify(body).slice(0, 1000)}`);
     });
     await reading;
 
-    const size = `${(Buffer.byteLength(xml) / 1e6).toFixed(1)} MB of ${name}`;
+    const text = typeof document === 'string' ? document : JSON.stringify(document);
+    const size = `${(Buffer.byteLength(text) / 1e6).toFixed(1)} MB of ${name}`;
     bench.record({ name: `${size}: validation, from cold`, value: seconds, unit: 's' });
     bench.record({
       name: `${size}: slowest read meanwhile`,

@@ -7,7 +7,7 @@ export interface XmlAttribute {
 
 /** A parsed element. Names are local, so documents read the same under any namespace prefix. */
 export class XmlElement {
-  readonly children: XmlElement[] = [];
+  children: XmlElement[] = [];
   /** The element's own character data, as written, without that of its descendants. */
   text = '';
   /** Where in `text` a comment or a processing instruction stood. XPath ends a text node there. */

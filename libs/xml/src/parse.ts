@@ -52,6 +52,10 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   let count = 0;
   let line = 1;
 
+  // One copy of each name, however often it occurs.
+  const names = new Map<string, string>();
+  const shared = (name: string): string => names.get(name) ?? (names.set(name, name), name);
+
   const addText = (text: string): void => {
     if (open) open.text += text;
   };
@@ -86,13 +90,15 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
     const attributes = Object.values(tag.attributes)
       .filter(({ uri }) => uri !== XMLNS)
       .map(({ local, uri, prefix, value }) => ({ name: local, namespace: uri, prefix, value }));
-    const element = new XmlElement(tag.local, tag.uri, tag.prefix, attributes, open, line);
+    const element = new XmlElement(shared(tag.local), tag.uri, shared(tag.prefix), attributes, open, line);
     open?.children.push(element);
     root ??= element;
     open = element;
   });
   parser.on('closetag', () => {
     depth--;
+    // An array that has grown keeps room to spare, and its copy does not.
+    if (open?.children.length) open.children = open.children.slice();
     open = open?.parent;
   });
   parser.on('error', (error) => {

@@ -47,7 +47,11 @@ export class SchemaCompiler {
   private validate(validator: Libxml.XsdValidator, document: XmlDocument): SchemaError[] {
     let parsed: Libxml.XmlDocument | undefined;
     try {
-      parsed = this.libxml.XmlDocument.fromBuffer(toCleanUtf8(document));
+      // Indentation means nothing to a schema, and would double the tree. WebAssembly never gives memory back.
+      const { XML_PARSE_NOBLANKS, XML_PARSE_COMPACT } = this.libxml.ParseOption;
+      parsed = this.libxml.XmlDocument.fromBuffer(toCleanUtf8(document), {
+        option: XML_PARSE_NOBLANKS | XML_PARSE_COMPACT,
+      });
       validator.validate(parsed);
       return [];
     } catch (error) {
