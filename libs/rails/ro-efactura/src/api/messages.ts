@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { BUCHAREST } from '../clock';
 import type { AnafContext } from '../oauth/credential';
-import { after, HOUR, MINUTE, RETENTION_MS, SECOND } from '../time';
+import { after, DAY, MINUTE, RETENTION_MS, SECOND } from '../time';
 import { jsonIn } from './bodies';
 import { Halt, isAnafError, unreadable } from './errors';
 import { callForBytes } from './wire';
@@ -10,8 +10,8 @@ import { callForBytes } from './wire';
 /** How far ANAF's clock may be from ours. */
 export const CLOCK_SKEW_MS = 10 * MINUTE;
 
-/** A message is listed up to 15 minutes after its date, so each window goes back over the last one's end. */
-export const OVERLAP_MS = HOUR;
+/** How far each window goes back over the last. Messages are listed late: by 15 minutes, on a good day. */
+export const OVERLAP_MS = DAY;
 
 const FILTERS = { sent: 'T', received: 'P', errors: 'E' } as const;
 

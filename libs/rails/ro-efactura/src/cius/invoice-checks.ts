@@ -27,6 +27,15 @@ export function* checkInvoice(invoice: CompleteInvoice): Generator<Finding> {
   if (notes.length > MAX_NOTES) {
     yield builtInError('BR-RO-A020', `/notes/${MAX_NOTES}`, `e-Factura takes at most ${MAX_NOTES} notes.`);
   }
+  // CEN has dropped this rule, but not from the copy that the Ministry's rules include.
+  if (
+    type !== 'credit_note' &&
+    Number(invoice.totals.due) > 0 &&
+    !invoice.due_date &&
+    !invoice.payment_terms
+  ) {
+    yield builtInError('BR-CO-25', '/due_date', 'An amount to pay needs a due_date or payment_terms.');
+  }
   yield* checkParties(invoice);
   yield* checkAddresses(invoice);
   yield* checkLengths(invoice);

@@ -3,7 +3,7 @@ import { concernsOneMessage } from '../api/errors';
 import { exclusively } from '../api/lock';
 import { listMessages, type Message, OVERLAP_MS, waitForRoom } from '../api/messages';
 import type { AnafContext } from '../oauth/credential';
-import { after, HOUR, RETENTION_MS, SECOND } from '../time';
+import { after, HOUR, MINUTE, RETENTION_MS, SECOND } from '../time';
 import { ownerOf } from './owners';
 import { noteFiled, noteRefused } from './sightings';
 
@@ -11,6 +11,9 @@ const KEY = 'survey';
 
 /** However many invoices wait, their lane spends at most 30 list calls a minute on them. */
 const REST_PER_PAGE_MS = 2 * SECOND;
+
+/** Uploads that were lost this close together share one survey. */
+const LEEWAY_MS = 15 * MINUTE;
 
 const NOTERS = { sent: noteFiled, errors: noteRefused };
 type Kind = keyof typeof NOTERS;
@@ -26,11 +29,11 @@ export function survey(since: number, context: AnafContext): Promise<void> {
   const { store, credential } = context;
   return exclusively(store, KEY, async () => {
     const last = await store.get<Coverage>(KEY);
-    const known = last && last.from <= since && since <= last.until + OVERLAP_MS ? last : undefined;
+    const known = last && last.from <= since && since <= last.until + LEEWAY_MS ? last : undefined;
     if (known && context.now().getTime() < known.freshUntil) return;
     await waitForRoom(context);
 
-    const from = known ? Math.max(known.from, known.until - OVERLAP_MS) : since - OVERLAP_MS;
+    const from = known ? Math.max(known.from, known.until - OVERLAP_MS) : since - LEEWAY_MS;
     let until = Infinity;
     let pages = 0;
     for (const kind of ['sent', 'errors'] as const) {

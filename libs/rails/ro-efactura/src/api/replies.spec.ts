@@ -1,0 +1,76 @@
+import fc from 'fast-check';
+import { zipSync } from 'fflate';
+import { describeWithReference, readReference } from '#test/reference';
+import { findingsIn } from '../sending/error-file';
+import { documentIn, isWholeZip, MAX_UNPACKED_BYTES } from './archive';
+import { classify } from './errors';
+
+const zip = (files) => Buffer.from(zipSync(files, { level: 1 }));
+
+describe("a message's ZIP", () => {
+  const invoice = Buffer.from(`<Invoice>${Array.from({ length: 5000 }, (_, n) => n * n).join()}</Invoice>`);
+  const whole = zip({ 'semnatura_1.xml': Buffer.from('<Signature/>'), '1.xml': invoice });
+
+  it('gives the document, wherever the signature stands', () => {
+    expect(isWholeZip(whole)).toBe(true);
+    expect(documentIn(whole)).toEqual(invoice);
+  });
+
+  it('is never taken for whole, and gives no part of a document, when it is cut short', () => {
+    fc.assert(
+      fc.property(fc.nat(whole.length - 22), (length) => {
+        const cut = whole.subarray(0, length);
+        expect(isWholeZip(cut)).toBe(false);
+        expect(documentIn(cut)?.equals(invoice) ?? true).toBe(true);
+      }),
+      { seed: 6 },
+    );
+  });
+
+  it('unpacks up to the cap, whatever size it declares', () => {
+    expect(documentIn(zip({ '1.xml': Buffer.alloc(MAX_UNPACKED_BYTES) }))?.length).toBe(MAX_UNPACKED_BYTES);
+    const bomb = zip({ '1.xml': Buffer.alloc(MAX_UNPACKED_BYTES + 1) });
+    bomb.writeUInt32LE(100, 22);
+    expect(documentIn(bomb)?.length).toBeUndefined();
+  });
+});
+
+describeWithReference("ANAF's published answers", () => {
+  const errorsOf = (name, path) => {
+    const operation: any = Object.values(
+      JSON.parse(readReference(`ro-efactura/openapi/${name}.json`).toString()).paths[path],
+    )[0];
+    const { examples } = Object.values<any>(operation.responses[200].content)[0];
+    return Object.values<any>(examples)
+      .map(({ value }) => value.eroare ?? /(?:errorMessage=|"eroare":)"([^"]*)/.exec(value)?.[1])
+      .filter(Boolean)
+      .map(classify);
+  };
+
+  it('to an upload are each classed', () => {
+    expect(errorsOf('upload', '/upload').join(' ')).toBe(
+      'bad-request invalid-file bad-request no-rights no-rights invalid-file bad-request bad-request bad-request bad-request daily-cap technical-error',
+    );
+  });
+
+  it('to a status or a download are each classed', () => {
+    expect(errorsOf('staremesaj', '/stareMesaj').join(' ')).toBe(
+      'no-rights no-rights bad-request no-such-upload daily-cap',
+    );
+    expect(errorsOf('descarcare', '/descarcare').join(' ')).toBe(
+      'bad-request daily-cap no-rights no-such-upload',
+    );
+  });
+
+  it('to a list mean "empty" only once', () => {
+    expect(errorsOf('listamesaje', '/listaMesajePaginatieFactura').slice(4).join(' ')).toBe(
+      'window-out-of-range unknown-error window-out-of-range bad-request no-rights no-rights unknown-error no-messages daily-cap',
+    );
+  });
+
+  it('include an error file that becomes a finding', () => {
+    expect(findingsIn(readReference('ro-efactura/samples/responses/3828.zip'))).toMatchObject([
+      { rule: 'R6.1', message: expect.stringMatching(/^E: validari globale eroare regula: .*6443019833$/) },
+    ]);
+  });
+});
