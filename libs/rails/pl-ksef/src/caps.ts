@@ -27,6 +27,7 @@ const groups = {
   anonymous: { per: 'gateway', windows: [{ seconds: 1, limit: 60 }] },
   // Signed links into KSeF's file storage are not metered.
   partUpload: { per: 'account', windows: [] },
+  exportPart: { per: 'account', windows: [] },
   upoLink: { per: 'account', windows: [] },
 } satisfies Record<string, CapGroup>;
 

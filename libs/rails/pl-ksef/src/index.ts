@@ -4,6 +4,7 @@ import { clock } from './clock';
 import { format } from './fa3/format';
 import { credential } from './login/credential-spec';
 import { model } from './model';
+import { receiver } from './receiving/receiver';
 import { transport } from './sending/transport';
 import { ksefSimulator } from './simulator';
 
@@ -17,5 +18,6 @@ export const ksef = defineRail({
   caps,
   credential,
   transport,
+  receiver,
   simulator: ksefSimulator,
 });

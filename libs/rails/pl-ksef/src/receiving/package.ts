@@ -1,0 +1,94 @@
+import { createDecipheriv } from 'node:crypto';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { extract } from 'tar-stream';
+import { Halt, type RouteContext } from '#rail-sdk';
+import { hashOf, type SessionKey } from '../api/encryption';
+import { temporary } from '../api/errors';
+import { callStorage } from '../api/wire';
+import type { ExportPackage } from './exports';
+
+/** KSeF's own limits are 3 MB an invoice and 10,000 invoices a package. */
+export const MAX_FILE_BYTES = 10_000_000;
+const MAX_UNPACKED_BYTES = 30_000_000_000;
+const MAX_PART_BYTES = 110_000_000;
+const PART_TIMEOUT_MS = 300_000;
+const SLICE_BYTES = 1 << 16;
+
+export interface PackedFile {
+  /** Only ever a label, never a path. */
+  readonly name: string;
+  /** At most {@link MAX_FILE_BYTES} of it. */
+  readonly bytes: Buffer;
+  readonly isCut: boolean;
+}
+
+/** A package's files, as a stream: one part and one file are in memory at a time. */
+export async function* filesOf(
+  context: RouteContext,
+  { parts }: ExportPackage,
+  key: SessionKey,
+): AsyncGenerator<PackedFile> {
+  if (parts.length === 0) return;
+  const entries = extract();
+  // A failure anywhere in the line reaches the loop below, through `entries`.
+  pipeline(
+    Readable.from(decrypted(context, parts, key), { highWaterMark: 1 }),
+    createGunzip(),
+    entries,
+    () => undefined,
+  );
+
+  let unpacked = 0;
+  try {
+    for await (const entry of entries) {
+      const { name, type, size = 0 } = entry.header;
+      unpacked += size;
+      if (unpacked > MAX_UNPACKED_BYTES)
+        throw temporary('export-too-large', `The export unpacks to more than ${MAX_UNPACKED_BYTES} bytes.`);
+      const chunks: Buffer[] = [];
+      let read = 0;
+      for await (const chunk of entry as AsyncIterable<Buffer>) {
+        if (read < MAX_FILE_BYTES) chunks.push(chunk);
+        read += chunk.length;
+      }
+      if (type === 'file')
+        yield {
+          name,
+          bytes: Buffer.concat(chunks, Math.min(read, MAX_FILE_BYTES)),
+          isCut: read > MAX_FILE_BYTES,
+        };
+    }
+  } catch (error) {
+    throw error instanceof Halt
+      ? error
+      : temporary('export-unreadable', "KSeF's export could not be unpacked.");
+  }
+}
+
+/** Each part is encrypted on its own, and together they are one archive. */
+async function* decrypted(
+  context: RouteContext,
+  parts: ExportPackage['parts'],
+  { key, iv }: SessionKey,
+): AsyncGenerator<Buffer> {
+  for (const { url, encryptedPartSize, encryptedPartHash } of parts.toSorted(
+    (a, b) => a.ordinalNumber - b.ordinalNumber,
+  )) {
+    const maxReplyBytes = Math.min(encryptedPartSize, MAX_PART_BYTES);
+    const { body } = await callStorage(context, {
+      group: 'exportPart',
+      method: 'GET',
+      url,
+      maxReplyBytes,
+      timeoutMs: PART_TIMEOUT_MS,
+    });
+    if (hashOf(body) !== encryptedPartHash)
+      throw temporary('export-damaged', "A part of KSeF's export does not match its hash.");
+
+    const decipher = createDecipheriv('aes-256-cbc', Buffer.from(key, 'base64'), Buffer.from(iv, 'base64'));
+    for (let start = 0; start < body.length; start += SLICE_BYTES)
+      yield decipher.update(body.subarray(start, start + SLICE_BYTES));
+    yield decipher.final();
+  }
+}
