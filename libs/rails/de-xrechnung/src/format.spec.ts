@@ -1,8 +1,9 @@
 import { parseXml } from '#rail-sdk';
+import { arbitraryInvoices, expectAcceptedInvoicesToPass } from '#test/arbitrary-invoices';
 import { describeWithReference, readReference } from '#test/reference';
 import { examine } from '#test/validation';
 import { xrechnung } from '.';
-import { example, exampleXml } from '../../peppol/test/invoices';
+import { example, exampleXml, officialExamples } from '../../peppol/test/invoices';
 import { isLeitwegId } from './leitweg';
 import { severitiesFor, SPECIFICATIONS } from './specification';
 
@@ -57,6 +58,7 @@ describe('a JSON invoice', () => {
       '/invoice/seller/contact/phone',
       { seller: { ...seller, contact: { ...seller.contact, phone: undefined } } },
     ],
+    ['BR-DE-18', '/invoice/payment_terms', { payment_terms: '#SKONTO#TAGE=14#PROZENT=2#' }],
     ['BR-DE-1', '/invoice/payment/means', { payment: undefined }],
     ['leitweg-id', '/invoice/buyer/electronic_address', { to: '0204:04011000-1234512345-07' }],
     ['leitweg-id-reference', '/invoice/buyer_reference', { buyer_reference: 'PO-4711' }],
@@ -128,14 +130,33 @@ describeWithReference("KoSIT's rules", () => {
       ],
     };
 
+    it('pass whatever is accepted', () =>
+      expectAcceptedInvoicesToPass(
+        arbitraryInvoices(example(xrechnung)),
+        { route, options: { syntax } },
+        { runs: 120 },
+      ));
+
     it.each([
       ['the example', {}],
       ['a credit note', { type: 'credit_note' }],
       ['a supply outside VAT', outsideVat],
+      ['a cash discount', { payment_terms: '30 Tage netto\n#SKONTO#TAGE=14#PROZENT=2.00#' }],
     ])('pass %s', async (_, changes) =>
       expect(await judge(changes, { syntax })).toMatchObject({ verdict: 'valid', errors: [] }),
     );
   });
+
+  it.each(officialExamples('xrechnung/testsuite/business-cases/standard'))(
+    'pass %s after a trip through the model',
+    async (path) => {
+      const { invoice } = xrechnung.model!.read(parseXml(readReference(path)).root);
+      expect(
+        (await examine(invoice!, { route, options: { syntax: path.endsWith('ubl.xml') ? 'ubl' : 'cii' } }))
+          .errors,
+      ).toEqual([]);
+    },
+  );
 
   it('only warn of an unknown unit, which EN 16931 refuses', async () => {
     const { verdict, findings } = await examine(exampleXml(xrechnung).replace('"HUR"', '"ZZZZ"'));

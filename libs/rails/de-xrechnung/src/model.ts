@@ -9,13 +9,13 @@ import {
   writeCii,
   writeUbl,
 } from '#rail-sdk';
-import { BILLING_PROCESS, checkGermanRules, checkPeppolCore, withRates } from '#rails/peppol';
+import { BILLING_PROCESS, checkGermanRules, checkPeppolCore, inGermanForm } from '#rails/peppol';
 import { isLeitwegId, LEITWEG_SCHEME, leitwegIdIn } from './leitweg';
 import { XRECHNUNG } from './specification';
 
 export const model: Model = {
   render(given, { options }) {
-    const invoice = addressed(given);
+    const invoice = inGermanForm(addressed(given));
     const findings = [...checkPeppolCore(invoice), ...checkGermanRules(invoice, (rule) => `BR-DE-${rule}`)];
     const syntax = options.syntax?.trim().toLowerCase() || 'ubl';
     if (syntax !== 'ubl' && syntax !== 'cii')
@@ -42,7 +42,6 @@ function addressed(invoice: CompleteInvoice): CompleteInvoice {
     buyer_reference,
     seller: { ...seller, electronic_address: seller.electronic_address ?? byMail(seller) },
     buyer: { ...buyer, electronic_address: buyer.electronic_address ?? leitweg ?? byMail(buyer) },
-    vat_breakdown: withRates(invoice),
   };
 }
 

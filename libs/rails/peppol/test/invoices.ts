@@ -1,12 +1,12 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseInvoice, type Rail } from '#rail-sdk';
+import { exampleInvoice } from '#test/arbitrary-invoices';
 import { readReference, referencePath } from '#test/reference';
 
 /** A route's JSON example, with other top-level fields and, as `to`, another electronic address for the buyer. */
 export function example({ route }: Pick<Rail, 'route'>, { to, ...changes }: Record<string, any> = {}) {
-  const path = join(__dirname, '../../../../examples/invoices', `${route.toLowerCase()}.json`);
-  const { invoice } = JSON.parse(readFileSync(path, 'utf8'));
+  const invoice = exampleInvoice(route.toLowerCase());
   if (to) invoice.buyer.electronic_address = to;
   return { ...invoice, ...changes };
 }

@@ -1,7 +1,9 @@
-import { describeWithReference } from '#test/reference';
+import { parseXml } from '#rail-sdk';
+import { arbitraryInvoices, expectAcceptedInvoicesToPass } from '#test/arbitrary-invoices';
+import { describeWithReference, readReference } from '#test/reference';
 import { examine } from '#test/validation';
 import { peppol } from '..';
-import { example, exampleXml } from '../../test/invoices';
+import { example, exampleXml, officialExamples } from '../../test/invoices';
 
 const judge = (changes) => examine(example(peppol, changes), { route: 'PEPPOL' });
 const notes = [{ text: 'One' }, { text: 'Two' }];
@@ -70,6 +72,20 @@ describeWithReference("OpenPeppol's rules", () => {
     const { verdict, xml } = await examine(invoice, { route: 'PEPPOL' });
     expect([verdict, xml!.match(/<cbc:Note>/g)!.length]).toEqual(['valid', 2]);
   });
+
+  it.each(['PEPPOL', 'DE-XRECHNUNG'])(
+    'pass whatever is accepted of invoices like the example for %s',
+    (route) =>
+      expectAcceptedInvoicesToPass(arbitraryInvoices(example({ route })), { route: 'PEPPOL' }, { runs: 120 }),
+  );
+
+  it.each(officialExamples('peppol-bis/examples').filter((path) => !path.includes('/GR/')))(
+    'pass %s after a trip through the model',
+    async (path) => {
+      const { invoice } = peppol.model!.read(parseXml(readReference(path)).root);
+      expect((await examine(invoice!, { route: 'PEPPOL' })).errors).toEqual([]);
+    },
+  );
 
   it('judge XML as well', async () => {
     const { errors } = await examine(exampleXml(peppol).replace(/<cbc:BuyerReference>.*\n/, ''));

@@ -1,7 +1,12 @@
 import { builtInError, type CompleteInvoice, type Finding, type Model, readUbl, writeUbl } from '#rail-sdk';
 import { BILLING_PROCESS, BIS_BILLING } from '../identifiers';
-import { checkGermanRules, checkPeppolCore, withRates } from './shared-checks';
+import { checkGermanRules, checkPeppolCore, inGermanForm } from './shared-checks';
 
+const INVOICE_TYPES =
+  '71 80 82 84 102 218 219 326 331 380 382 383 384 386 388 393 395 553 575 623 780 817 870 875 876 877'.split(
+    ' ',
+  );
+const CREDIT_NOTE_TYPES = ['81', '83', '381', '396', '532'];
 /** Partial and corrected invoices. */
 const GERMAN_ONLY_TYPES = ['326', '384'];
 
@@ -10,10 +15,11 @@ export const model: Model = {
     const german = [invoice.seller, invoice.buyer].every(({ address }) => address?.country === 'DE');
     const findings = [
       ...checkPeppolCore(invoice),
+      ...checkTypeCode(invoice),
       ...(german ? checkGermanRules(invoice, germanRuleId) : checkElsewhere(invoice)),
     ];
     return writeUbl(
-      german ? { ...invoice, vat_breakdown: withRates(invoice) } : invoice,
+      german ? inGermanForm(invoice) : invoice,
       { customizationId: BIS_BILLING, processId: BILLING_PROCESS, singleNote: !german },
       findings,
     );
@@ -26,6 +32,16 @@ const germanRuleId = (rule: string): string =>
     .replace(/^\d+/, (number) => number.padStart(3, '0'))
     .replace('-a', '-1')
     .replace('-b', '-2')}`;
+
+function* checkTypeCode({ type, type_code }: CompleteInvoice): Generator<Finding> {
+  const [rule, allowed] = type === 'credit_note' ? ['P0101', CREDIT_NOTE_TYPES] : ['P0100', INVOICE_TYPES];
+  if (allowed.includes(type_code)) return;
+  yield builtInError(
+    `PEPPOL-EN16931-${rule}`,
+    '/type_code',
+    `BIS Billing has no type code ${type_code}. It takes: ${allowed.join(', ')}.`,
+  );
+}
 
 function* checkElsewhere({
   buyer_reference,

@@ -1,6 +1,7 @@
 import { builtInError, type CompleteInvoice, type Finding, located } from '#rail-sdk';
 
 const DIRECT_DEBITS = ['49', '59'];
+const CASH_DISCOUNT = /^#SKONTO#TAGE=\d+#PROZENT=\d+\.\d\d(#BASISBETRAG=-?\d+\.\d\d)?#\s*$/;
 
 /** What the rules that BIS Billing and XRechnung share would refuse, in the caller's terms. */
 export function* checkPeppolCore(invoice: CompleteInvoice): Generator<Finding> {
@@ -33,6 +34,7 @@ type Demand = readonly [rule: string, pointer: string, met: unknown, message?: s
  */
 export function checkGermanRules(invoice: CompleteInvoice, idOf: (rule: string) => string): Finding[] {
   const { seller, buyer, delivery } = invoice;
+  const discounts = invoice.payment_terms?.match(/^#.*/gm) ?? [];
   const demands: Demand[] = [
     ['3', '/seller/address/city', seller.address?.city],
     ['4', '/seller/address/postal_code', seller.address?.postal_code],
@@ -48,6 +50,12 @@ export function checkGermanRules(invoice: CompleteInvoice, idOf: (rule: string) 
       '/buyer_reference',
       invoice.buyer_reference,
       "Germany requires a buyer_reference: a public buyer's Leitweg-ID, or any reference agreed with a business.",
+    ],
+    [
+      '18',
+      '/payment_terms',
+      discounts.every((line) => CASH_DISCOUNT.test(line)),
+      'A line of payment_terms that starts with # must read like #SKONTO#TAGE=14#PROZENT=2.00#.',
     ],
     ...paymentDemands(invoice),
     ...filenameDemands(invoice),
@@ -88,6 +96,14 @@ function filenameDemands({ attachments }: CompleteInvoice): Demand[] {
   });
 }
 
-/** BR-DE-14 wants a rate in every row of the breakdown, even for what is outside VAT and so has none. */
-export const withRates = ({ vat_breakdown }: CompleteInvoice): CompleteInvoice['vat_breakdown'] =>
-  vat_breakdown.map((row) => ({ ...row, rate: row.rate ?? '0' }));
+/**
+ * What Germany's rules want written out and no caller would think of: a rate even for what is outside VAT
+ * (BR-DE-14), and a line break after the last cash discount (BR-DE-18).
+ */
+export function inGermanForm(invoice: CompleteInvoice): CompleteInvoice {
+  return {
+    ...invoice,
+    vat_breakdown: invoice.vat_breakdown.map((row) => ({ ...row, rate: row.rate ?? '0' })),
+    payment_terms: invoice.payment_terms?.replace(/^#.*$(?![^])/m, '$&\n'),
+  };
+}
