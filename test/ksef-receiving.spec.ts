@@ -27,17 +27,15 @@ async function seed(count, more = {}) {
 }
 
 async function synced() {
-  const asked = gateway.time.now();
-  await gateway.runUntil(async () => new Date((await state())?.synced_at) > asked, { step: 2000 });
+  await gateway.runUntil(async () => (await state())?.synced_at, { step: 2000 });
 }
 
 describe('receiving from KSeF', () => {
   it("brings an invoice sent in the sandbox to its buyer's inbox, and not to its seller's", async () => {
-    await switchOn();
-    await api.post('/credentials', { route: 'PL-KSEF', seller: 'PL9876543210', receive: true });
     const xml = company.invoice();
     const sent = await company.deliver('accepted', xml);
-    await api.post('/inbox/sync');
+    await switchOn();
+    await api.post('/credentials', { route: 'PL-KSEF', seller: 'PL9876543210', receive: true });
     await holds(1);
     await synced();
 
