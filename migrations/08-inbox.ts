@@ -78,11 +78,12 @@ export const inbox = sqlMigration(
     route text NOT NULL,
     recipient text NOT NULL,
     rail_id text NOT NULL,
-    about jsonb NOT NULL,
+    about jsonb,
     invoice_id uuid REFERENCES invoices,
     -- Set until the invoice is found.
     next_match_at timestamptz,
     status text,
+    warning text,
     rank integer NOT NULL,
     at timestamptz NOT NULL,
     code text NOT NULL,

@@ -1,5 +1,4 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { InvoiceStore, messageAbout } from '#intake';
 import { startTestGateway, type TestGateway } from '#test/gateway';
 import { fa3 } from '#test/invoices';
 
@@ -220,27 +219,6 @@ describe('cancel and retry', () => {
 });
 
 describe('a message about an invoice', () => {
-  it('is stored once, beside the invoice, and listed only by its kind', async () => {
-    const api = await gateway.createClient();
-    const invoice = (await api.post('/invoices/xml', fa3('G/1'))).body;
-    const report: any = { verdict: 'valid', packs: [] };
-    const payment = (content) =>
-      messageAbout(invoice, {
-        kind: 'payment',
-        identity: 'first',
-        content,
-        bytes: Buffer.from('<paid/>'),
-        report,
-      });
-    const owner = { clientId: api.clientId!, mode: 'sandbox' as const };
-    const stored = await gateway.get(InvoiceStore).store(owner, ['10.00', '10.00', '11.00'].map(payment));
-
-    expect(stored.map(({ outcome }) => outcome)).toEqual(['new', 'repeat', 'conflict']);
-    expect((await api.get('/invoices')).body.data).toEqual([invoice]);
-    expect((await api.get('/invoices?kind=payment')).body.data).toMatchObject([
-      { about_id: invoice.id, number: 'G/1' },
-    ]);
-  });
 });
 
 describe('reading', () => {

@@ -9,6 +9,7 @@ import { EventsModule } from '#events';
 import { InboxModule } from '#inbox';
 import { IntakeModule } from '#intake';
 import { DeliveryModule } from '#delivery';
+import { MessagesModule } from '#messages';
 import { MetricsModule } from '#metrics';
 import { OutboundModule } from '#outbound';
 import { QuotaModule } from '#quota';
@@ -31,6 +32,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   DeadlinesModule,
   IntakeModule,
   InboxModule,
+  MessagesModule,
   DirectoryModule,
   CareModule,
   MetricsModule,

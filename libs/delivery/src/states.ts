@@ -16,6 +16,7 @@ export const CARE_REASONS = [
   'outcome_unknown',
   'stalled',
   'refused_by_buyer',
+  'warned',
 ] as const;
 export type CareReason = (typeof CARE_REASONS)[number];
 

@@ -76,7 +76,7 @@ export class Transitions {
          SELECT id, attempt, client_id, batch_id, sha256, $3 FROM claimed
        ), announced AS (
          INSERT INTO events (client_id, mode, type, invoice_id, data, created_at)
-         SELECT client_id, mode, 'invoice.sending', id, event_data, $3 FROM claimed ORDER BY deadline_at, position
+         SELECT client_id, mode, kind || '.sending', id, event_data, $3 FROM claimed ORDER BY deadline_at, position
        )
        SELECT ${PARCEL_COLUMNS} FROM claimed AS invoices ORDER BY deadline_at, position`,
       [
@@ -175,7 +175,7 @@ const APPLY = `
         WHEN (next).care_reason = care_reason THEN care_since ELSE $3 END,
       updated_at = $3
     FROM judged WHERE invoices.id = judged.id AND invoices.id = ANY($4)
-    RETURNING invoices.id, client_id, mode, status, care_reason, invoice_event_data(invoices) AS event_data,
+    RETURNING invoices.id, client_id, mode, kind, status, care_reason, invoice_event_data(invoices) AS event_data,
       (was).care_reason AS former_care_reason, from_status, from_attempt, withdraws_attempt, action,
       judged.rail_references, outcome, code, message, duplicate, route, created_at
   ), answered AS (
@@ -197,8 +197,8 @@ const APPLY = `
     INSERT INTO events (client_id, mode, type, invoice_id, data, created_at)
     SELECT client_id, mode, event.type, id, event_data || jsonb_strip_nulls(jsonb_build_object('action', action)), $3
     FROM changed, LATERAL (VALUES
-      (1, 'invoice.' || status, status <> from_status),
-      (2, 'invoice.' || (action->>'name'), status = from_status AND action IS NOT NULL),
+      (1, kind || '.' || status, status <> from_status),
+      (2, kind || '.' || (action->>'name'), status = from_status AND action IS NOT NULL),
       (3, 'invoice.needs_care', care_reason IS NOT NULL AND care_reason IS DISTINCT FROM former_care_reason)
     ) AS event(rank, type, happened)
     WHERE happened ORDER BY rank

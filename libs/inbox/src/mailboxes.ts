@@ -105,10 +105,11 @@ export class Mailboxes {
     answers: readonly InboundAnswer[],
   ): Promise<void> {
     const now = this.time.now();
-    const rows = answers.map(({ railId, about, status, rank, at, code, reason, original }) => ({
+    const rows = answers.map(({ railId, about, status, warning, rank, at, code, reason, original }) => ({
       rail_id: railId,
-      about: { ...about, routes: about.routes ?? [route] },
+      about: about && { ...about, routes: about.routes ?? [route] },
       status,
+      warning,
       rank,
       at: Number.isNaN(at.getTime()) ? now : at,
       code,
@@ -117,9 +118,9 @@ export class Mailboxes {
       bytes: original && `\\x${Buffer.from(original.bytes).toString('hex')}`,
     }));
     await sql.rows(
-      `INSERT INTO answers (client_id, route, recipient, created_at, next_match_at, rail_id, about, status, rank, at, code, reason, media_type, bytes)
-       SELECT $1, $2, $3, $4, $4, * FROM jsonb_to_recordset($5) AS answer (
-         rail_id text, about jsonb, status text, rank integer, at timestamptz, code text, reason text, media_type text, bytes bytea)
+      `INSERT INTO answers (client_id, route, recipient, created_at, next_match_at, rail_id, about, status, warning, rank, at, code, reason, media_type, bytes)
+       SELECT $1, $2, $3, $4, CASE WHEN about IS NOT NULL THEN $4::timestamptz END, * FROM jsonb_to_recordset($5) AS answer (
+         rail_id text, about jsonb, status text, warning text, rank integer, at timestamptz, code text, reason text, media_type text, bytes bytea)
        ON CONFLICT (client_id, route, recipient, rail_id) DO NOTHING`,
       [clientId, route, seller, now, toJsonb(rows)],
     );

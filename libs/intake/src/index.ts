@@ -4,4 +4,6 @@ export * from './reading/finding.dto';
 export * from './reading/invoice.dto';
 export * from './reading/invoices';
 export * from './storing/invoice-store';
-export * from './storing/message';
+export * from './submitting/idempotency';
+export { rulesMissing } from './submitting/intake';
+export { Repeatable } from './submitting/submit.controller';

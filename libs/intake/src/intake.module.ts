@@ -11,6 +11,6 @@ import { SubmitController } from './submitting/submit.controller';
 @Module({
   controllers: [SubmitController, InvoicesController, ActionsController],
   providers: [Idempotency, Intake, Invoices, InvoiceStore],
-  exports: [Invoices, InvoiceStore],
+  exports: [Idempotency, Invoices, InvoiceStore],
 })
 export class IntakeModule {}

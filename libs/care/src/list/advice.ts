@@ -11,4 +11,6 @@ export const CARE_ADVICE: Readonly<Record<CareReason, string>> = {
     "The invoice has stopped moving, though it is still being tried. Look for it in the rail's own portal and resolve it if it is filed, or take its evidence to the rail's support.",
   refused_by_buyer:
     'The invoice was delivered and then refused. Settle the reason with the buyer, issue a credit note or a new invoice if one is due, and then dismiss this.',
+  warned:
+    'The invoice is filed and stands, so do not send it again. A platform has reported a problem since: see to what the error says, and then dismiss this.',
 };

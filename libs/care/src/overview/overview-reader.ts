@@ -54,7 +54,7 @@ export class OverviewReader {
        FROM generate_series($2::timestamptz - interval '23 hours', $2, '1 hour') AS hour, LATERAL (
          SELECT count(*) FILTER (WHERE status = 'accepted')::integer AS accepted,
            count(*) FILTER (WHERE status = 'rejected')::integer AS rejected
-         FROM invoices WHERE client_id = $1 AND status IN ('accepted', 'rejected')
+         FROM invoices WHERE client_id = $1 AND kind = 'invoice' AND status IN ('accepted', 'rejected')
            AND status_since >= hour AND status_since < hour + interval '1 hour'
        ) AS verdicts ORDER BY hour`,
       [clientId, new Date(Math.floor(now.getTime() / HOUR) * HOUR)],

@@ -10,6 +10,7 @@ interface Unmatched {
   readonly client_id: string;
   readonly about: InvoiceReference & { readonly invoiceId?: string; readonly number?: string };
   readonly status: BuyerStatus | null;
+  readonly warning: string | null;
   readonly at: Date;
   readonly code: string;
   readonly reason: string | null;
@@ -41,7 +42,7 @@ export class Matcher implements OnModuleInit {
 
   private async matchOne(sql: Sql): Promise<boolean> {
     const answer = await sql.row<Unmatched>(
-      `SELECT id, client_id, about, status, at, code, reason, created_at FROM answers
+      `SELECT id, client_id, about, status, warning, at, code, reason, created_at FROM answers
        WHERE next_match_at <= $1 ORDER BY next_match_at, at, id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED`,
       [this.time.now()],
     );
@@ -87,7 +88,7 @@ export class Matcher implements OnModuleInit {
   }
 
   private async apply(sql: Sql, answer: Unmatched, invoice: Standing): Promise<void> {
-    const { id, status, code, reason, at } = answer;
+    const { id, status, warning, code, reason, at } = answer;
     await sql.rows(`UPDATE answers SET invoice_id = $2, next_match_at = NULL WHERE id = $1`, [
       id,
       invoice.id,
@@ -107,8 +108,10 @@ export class Matcher implements OnModuleInit {
       [invoice.id, id, this.time.now(), toJsonb({ status, code, reason, at })],
     );
 
-    const care = status && CARE[status];
-    if (!care || !leads || invoice.status !== 'accepted') return;
+    // A warning never hides a graver reason for care.
+    const warned = warning && !invoice.care_reason && ({ reason: 'warned', message: warning } as const);
+    const care = (status && leads && CARE[status]) || warned;
+    if (!care || invoice.status !== 'accepted') return;
     const error = { code, message: reason ? `${care.message} ${reason}` : care.message };
     await this.transitions.apply([{ from: invoice, to: { care_reason: care.reason, error } }], { sql });
   }

@@ -122,7 +122,7 @@ function toCandidate(
     kind,
     about_id: about?.id,
     anew,
-    identity: sha256(`${kind} ${document.identity}`),
+    identity: sha256(`${about ? 'message' : 'invoice'} ${document.identity}`),
     content: document.contentSha256,
     type: summary.type,
     number,

@@ -58,7 +58,7 @@ export const INSERT = `
       AND NOT old.holds_number AND old.replaced_by IS NULL
   ), announced AS (
     INSERT INTO events (client_id, mode, type, invoice_id, data, created_at)
-    SELECT $1, $2, 'invoice.queued', id, invoice_event_data(invoice), $3 FROM stored ORDER BY position
+    SELECT $1, $2, (invoice).kind || '.queued', id, invoice_event_data(invoice), $3 FROM stored ORDER BY position
   )
   SELECT ${INVOICE_COLUMNS} FROM (SELECT (invoice).* FROM stored) AS invoices`;
 

@@ -78,7 +78,7 @@ function invalidInvoice({ route, findings, packs }: Report): Problem {
   });
 }
 
-function rulesMissing({ missingPacks }: Report): Problem {
+export function rulesMissing({ missingPacks }: Report): Problem {
   const detail = `Nothing was stored: the gateway lacks the official rules in ${missingPacks.join(', ')}. ${HOW_TO_ADD_PACKS}`;
   return new Problem(503, 'rules-missing', detail, { retryAfter: 60, members: { missing: missingPacks } });
 }

@@ -27,7 +27,7 @@ import {
   ROUTE_HELP,
 } from './submit.dto';
 
-const Repeatable = (): MethodDecorator =>
+export const Repeatable = (): MethodDecorator =>
   ApiHeader({
     name: 'Idempotency-Key',
     required: false,

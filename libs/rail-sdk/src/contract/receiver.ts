@@ -48,9 +48,12 @@ export type InvoiceReference = ({ readonly invoiceId: string } | { readonly numb
 export interface InboundAnswer {
   /** As for a document: repeats are dropped. */
   readonly railId: string;
-  readonly about: InvoiceReference;
+  /** Left out for one about an invoice that the company did not send. It is then only kept. */
+  readonly about?: InvoiceReference;
   /** Left out for an answer that is recorded but changes nothing, such as a duplicate's rejection. */
   readonly status?: BuyerStatus;
+  /** Puts the invoice in care with these words, though it stands. */
+  readonly warning?: string;
   /** Answers come in any order, so `buyer_status` follows the highest rank, then the latest `at`. */
   readonly rank: number;
   readonly at: Date;

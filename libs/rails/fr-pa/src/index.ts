@@ -4,6 +4,7 @@ import { format } from './invoice/format';
 import { model } from './invoice/model';
 import { messages } from './lifecycle/messages';
 import { credential } from './platform/credential';
+import { receiver } from './receiving/receiver';
 import { transport } from './sending/transport';
 import { platformSimulator } from './simulator';
 
@@ -17,6 +18,7 @@ export const frenchPlatform = defineRail({
   caps,
   credential,
   transport,
+  receiver,
   messages,
   simulator: platformSimulator,
 });

@@ -4,6 +4,10 @@ import { DateTime } from 'luxon';
 
 export const CDAR_ROOT = 'CrossDomainAcknowledgementAndResponse';
 
+/** The types of acknowledgement: a platform's report, and a party's own word. */
+export const TRANSMISSION = '305';
+export const PROCESSING = '23';
+
 /** Its times carry no zone. They are taken for French time. */
 const ZONE = { zone: 'Europe/Paris' };
 const STAMP = 'yyyyMMddHHmmss';

@@ -14,12 +14,10 @@ import {
 } from '#rail-sdk';
 import { SIREN } from '../identifiers';
 import type { Particulars } from '../invoice/particulars';
-import { CDAR_ROOT, toStamp } from './cdar';
+import { CDAR_ROOT, PROCESSING, toStamp } from './cdar';
 import { DISPUTE_REASONS, REFUSAL_REASONS } from './reasons';
 
 const CEFACT = 'urn:un:unece:uncefact:data:standard';
-/** A party's own word, as opposed to a platform's report of transmission. */
-const PROCESSING = '23';
 const ROLES = { seller: 'SE', buyer: 'BY' };
 type Role = keyof typeof ROLES;
 

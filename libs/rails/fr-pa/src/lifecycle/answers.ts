@@ -1,0 +1,82 @@
+import type { BuyerStatus, InboundAnswer, InvoiceReference, StoredFile, XmlElement } from '#rail-sdk';
+import { readCompanyId } from '../identifiers';
+import { fromStamp, TRANSMISSION } from './cdar';
+
+const MAX_REASON_LENGTH = 2000;
+
+/** A buyer may change its mind, so its words share a rank and the latest leads. Other codes change nothing. */
+const STATUSES = new Map<string, readonly [BuyerStatus, rank: number]>([
+  ['200', ['deposited', 1]],
+  ['201', ['deposited', 1]],
+  ['202', ['delivered', 2]],
+  ['203', ['delivered', 2]],
+  ['204', ['in_process', 3]],
+  ['205', ['approved', 4]],
+  ['206', ['partly_approved', 4]],
+  ['207', ['disputed', 4]],
+  ['208', ['suspended', 4]],
+  ['211', ['paid', 5]],
+  ['212', ['paid', 5]],
+  ['210', ['refused', 6]],
+  ['213', ['rejected', 7]],
+  ['501', ['rejected', 7]],
+]);
+
+interface Received {
+  readonly railId: string;
+  readonly receivedAt: Date;
+  readonly original: StoredFile;
+}
+
+/** One answer for each invoice that a lifecycle message speaks of. */
+export function answersIn(root: XmlElement, { railId, receivedAt, original }: Received, company: string): InboundAnswer[] {
+  const references = root
+    .all('AcknowledgementDocument/ReferenceReferencedDocument')
+    .filter((reference) => reference.valueAt('ProcessConditionCode'));
+  return references.map((reference, index) => {
+    const { parent } = reference;
+    const code = reference.valueAt('ProcessConditionCode') ?? '';
+    const reasons = reference.all('SpecifiedDocumentStatus/ReasonCode').map(({ value }) => value);
+    const warning = warningOf(code, reasons);
+    const [status, rank = 0] = (warning ? undefined : STATUSES.get(code)) ?? [];
+    // A platform reports at once, and its flow's time has a zone, which tells an invoice from its replacement.
+    const stated = parent?.valueAt('TypeCode') === TRANSMISSION ? undefined : parent?.valueAt('IssueDateTime/DateTimeString');
+    return {
+      railId: index === 0 ? railId : `${railId}#${index}`,
+      about: invoiceOf(reference, company),
+      status,
+      rank,
+      warning,
+      at: fromStamp(stated) ?? receivedAt,
+      code,
+      reason: reasonOf(reference),
+      original: index === 0 ? original : undefined,
+    };
+  });
+}
+
+function warningOf(code: string, reasons: readonly string[]): string | undefined {
+  const isDuplicate = reasons.length > 0 && reasons.every((reason) => reason === 'DOUBLON' || reason === 'REJ_UNI');
+  if (code === '213' && isDuplicate)
+    return 'A platform rejected a second invoice with this number as a duplicate. The first one stands.';
+  if (reasons.includes('NON_TRANSMISE'))
+    return 'The invoice is deposited, but the buyer has no platform to receive it. Send the buyer a copy.';
+  return code === '221' ? "The invoice could not be routed to the buyer's platform." : undefined;
+}
+
+/** Undefined where the seller is another company, as it is for an invoice that this one received. */
+function invoiceOf(reference: XmlElement, company: string): InvoiceReference | undefined {
+  const number = reference.valueAt('IssuerAssignedID');
+  const sellers = reference.all('IssuerTradeParty/GlobalID').flatMap(({ value }) => readCompanyId(value) ?? []);
+  if (!number || (sellers.length > 0 && !sellers.includes(company))) return undefined;
+  const day = /^(\d{4})(\d\d)(\d\d)/.exec(reference.valueAt('FormattedIssueDateTime/DateTimeString') ?? '');
+  return { number, seller: company, issueDate: day?.slice(1).join('-') };
+}
+
+function reasonOf(reference: XmlElement): string | undefined {
+  const parts = reference
+    .all('SpecifiedDocumentStatus')
+    .flatMap((status) => ['ReasonCode', 'Reason', 'RequestedAction', 'IncludedNote/Content'].flatMap((path) => status.all(path)));
+  const words = parts.map(({ value }) => value).filter(Boolean);
+  return words.join(': ').slice(0, MAX_REASON_LENGTH) || undefined;
+}
