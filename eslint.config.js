@@ -22,6 +22,7 @@ const LAYERS = [
   'deadlines',
   'intake',
   'inbox',
+  'messages',
   'care',
   'printing',
   'metrics',

@@ -34,7 +34,13 @@ const delivered = async (changes = {}) => until(await submit(changes), 'accepted
 describe('sending', () => {
   it('routes the example to France, and keeps the flow as its receipt', async () => {
     const invoice = await delivered();
-    expect(invoice).toMatchObject({ route, seller: 'FR88100000009', total: '521.96', proof: 'platform', deadline_at: null });
+    expect(invoice).toMatchObject({
+      route,
+      seller: 'FR88100000009',
+      total: '521.96',
+      proof: 'platform',
+      deadline_at: null,
+    });
     expect(await read(invoice.id, '/receipt')).toMatchObject({
       flowId: invoice.rail_id,
       trackingId: invoice.id,
@@ -64,8 +70,14 @@ describe('sending', () => {
 
     const token = calls('token').findLast(({ request }) => request.headers['x-api-key'])!.request;
     expect(token.headers.authorization).toBeUndefined();
-    expect(Object.fromEntries(new URLSearchParams(token.body.toString()))).toMatchObject({ scope: 'flows', client_secret: 'sandbox-a&b=c' });
-    expect(calls('send').at(-1)!.request.headers).toMatchObject({ 'x-api-key': 'key-of-the-platform', 'organization-id': siren });
+    expect(Object.fromEntries(new URLSearchParams(token.body.toString()))).toMatchObject({
+      scope: 'flows',
+      client_secret: 'sandbox-a&b=c',
+    });
+    expect(calls('send').at(-1)!.request.headers).toMatchObject({
+      'x-api-key': 'key-of-the-platform',
+      'organization-id': siren,
+    });
   });
 
   it('renews a token that the platform has forgotten', async () => {
@@ -77,13 +89,17 @@ describe('sending', () => {
   it('never sends again once the flow is known, however long it stays pending', async () => {
     await fault({ kind: 'slow', ms: 20 * MINUTE, count: 1 });
     await fault({ kind: 'outage', operation: 'flow', count: 3 });
-    expect(await ledgerOf(await until(await submit(), 'accepted', 4 * MINUTE))).toMatchObject([{ copies: 1 }]);
+    expect(await ledgerOf(await until(await submit(), 'accepted', 4 * MINUTE))).toMatchObject([
+      { copies: 1 },
+    ]);
   });
 
   it('waits for a lagging search after a lost reply', async () => {
     await fault({ kind: 'lost_reply', operation: 'send', count: 1 });
     await fault({ kind: 'search_lag', ms: MINUTE });
-    expect(await ledgerOf(await until(await submit(), 'accepted', 25_000))).toMatchObject([{ copies: 1, filed: 1 }]);
+    expect(await ledgerOf(await until(await submit(), 'accepted', 25_000))).toMatchObject([
+      { copies: 1, filed: 1 },
+    ]);
   });
 
   it.each([
@@ -104,8 +120,12 @@ describe('sending', () => {
       await api.post('/credentials', { route, seller: seller.legal_id, tracking_id: 'number' });
     const { number } = await delivered({ seller });
     await fault({ kind: 'refuse_at_once' });
-    const { body } = await other.post('/invoices', { invoice: frenchInvoice({ number, seller, buyer_reference: 'other' }) });
-    expect(await gateway.runUntilStatus(body.id, 'rejected', { api: other })).toMatchObject({ error: { code: 'CREATE_ERROR' } });
+    const { body } = await other.post('/invoices', {
+      invoice: frenchInvoice({ number, seller, buyer_reference: 'other' }),
+    });
+    expect(await gateway.runUntilStatus(body.id, 'rejected', { api: other })).toMatchObject({
+      error: { code: 'CREATE_ERROR' },
+    });
   });
 
   it('can track by the plain number, for a platform that fails on anything else', async () => {
@@ -129,17 +149,23 @@ describe('sending', () => {
     expect(await ledgerOf(await until(await submit(), status, 40_000))).toMatchObject([{ copies }]);
   });
 
-  it.each(['Unlisted', 'Disabled', 'Upcoming'])('holds back an invoice whose own address is %s, though the SIREN is reachable', async (status) => {
-    const siren = newSiren();
-    await fault({ kind: 'address', with: { [`${siren}_ACHATS`]: status } });
-    const invoice = await until(await submit({ buyer: company(siren, `${siren}_ACHATS`) }), 'dead_letter');
-    expect(invoice.error).toEqual({ code: `address-${status.toLowerCase()}`, message: expect.stringContaining(`reached at: ${siren}.`) });
-    expect(await ledgerOf(invoice)).toEqual([]);
+  it.each(['Unlisted', 'Disabled', 'Upcoming'])(
+    'holds back an invoice whose own address is %s, though the SIREN is reachable',
+    async (status) => {
+      const siren = newSiren();
+      await fault({ kind: 'address', with: { [`${siren}_ACHATS`]: status } });
+      const invoice = await until(await submit({ buyer: company(siren, `${siren}_ACHATS`) }), 'dead_letter');
+      expect(invoice.error).toEqual({
+        code: `address-${status.toLowerCase()}`,
+        message: expect.stringContaining(`reached at: ${siren}.`),
+      });
+      expect(await ledgerOf(invoice)).toEqual([]);
 
-    await gateway.sandbox.clearFaults();
-    await gateway.api.post(`/invoices/${invoice.id}/retry`);
-    await until(invoice, 'accepted');
-  });
+      await gateway.sandbox.clearFaults();
+      await gateway.api.post(`/invoices/${invoice.id}/retry`);
+      await until(invoice, 'accepted');
+    },
+  );
 
   it('sends where the platform has no directory to ask', async () => {
     await fault({ kind: 'outage', status: 501, path: 'directory-line' });
@@ -150,18 +176,30 @@ describe('sending', () => {
 describe('lifecycle statuses', () => {
   async function announce(invoice, code, more = {}) {
     await fault({ kind: 'lifecycle', number: invoice.number, code, with: more });
-    await gateway.runUntil(async () => (await read(invoice.id, '/answers')).data.some((answer) => answer.code === `${code}`), { step: 2000 });
+    await gateway.runUntil(
+      async () => (await read(invoice.id, '/answers')).data.some((answer) => answer.code === `${code}`),
+      { step: 2000 },
+    );
     return read(invoice.id);
   }
 
   it('follows the furthest status, and the latest word of the buyer, in any order', async () => {
     const invoice = await delivered();
-    expect(await announce(invoice, 205, { at: '2027-02-02T00:00:00Z' })).toMatchObject({ buyer_status: 'approved' });
+    expect(await announce(invoice, 205, { at: '2027-02-02T00:00:00Z' })).toMatchObject({
+      buyer_status: 'approved',
+    });
     await announce(invoice, 207, { at: '2027-02-01T00:00:00Z', reason: 'QTE_ERR' });
     await announce(invoice, 202);
     expect(await announce(invoice, 299)).toMatchObject({ buyer_status: 'approved', care_reason: null });
     const events = (await read(invoice.id, '/events')).data.filter(({ type }) => type === 'invoice.answered');
-    expect(events.map(({ data }) => data.answer.code).sort()).toEqual(['200', '202', '203', '205', '207', '299']);
+    expect(events.map(({ data }) => data.answer.code).sort()).toEqual([
+      '200',
+      '202',
+      '203',
+      '205',
+      '207',
+      '299',
+    ]);
   });
 
   it("sends a platform's rejection to care, and keeps it from the invoice that replaces it", async () => {
@@ -196,16 +234,25 @@ describe('lifecycle statuses', () => {
 });
 
 describe('payments', () => {
-  const line = (unit_price, rate) => ({ name: 'Service', quantity: 1, unit_price, vat: { category: 'S', rate } });
+  const line = (unit_price, rate) => ({
+    name: 'Service',
+    quantity: 1,
+    unit_price,
+    vat: { category: 'S', rate },
+  });
   /** 120.00 at 20% and 105.50 at 5.5%. */
   const twoRates = (changes = {}) => delivered({ lines: [line(100, 20), line(100, 5.5)], ...changes });
-  const pay = (invoice, body?, headers?) => gateway.api.post(`/invoices/${invoice.id}/payments`, body, headers);
+  const pay = (invoice, body?, headers?) =>
+    gateway.api.post(`/invoices/${invoice.id}/payments`, body, headers);
   const shares = ({ body }) => Object.fromEntries(body.by_rate.map(({ rate, amount }) => [rate, amount]));
 
   it('reports a part, a refund and the rest, each split by VAT rate', async () => {
     const invoice = await twoRates();
     const part = await pay(invoice, { amount: 100, date: '2026-12-20' });
-    expect(part).toMatchObject({ status: 202, body: { amount: '100.00', currency: 'EUR', status: 'queued' } });
+    expect(part).toMatchObject({
+      status: 202,
+      body: { amount: '100.00', currency: 'EUR', status: 'queued' },
+    });
     expect(shares(part)).toEqual({ 20: '53.22', 5.5: '46.78' });
     expect(shares(await pay(invoice, { amount: '-10,00' }))).toEqual({ 20: '-5.32', 5.5: '-4.68' });
     const rest = await pay(invoice);
@@ -215,8 +262,12 @@ describe('payments', () => {
     expect((await read(invoice.id, '/payments')).data).toMatchObject(
       ['100.00', '-10.00', '135.50'].map((amount) => ({ amount, status: 'accepted' })),
     );
-    expect(await gateway.sandbox.documents(route, `${invoice.number}#212`)).toMatchObject(Array(3).fill({ filed: 1 }));
-    expect(await read(part.body.id, '/xml')).toMatch(/>20261220000000<.*>53\.22<.*>20\.00<.*>46\.78<.*>5\.50</s);
+    expect(await gateway.sandbox.documents(route, `${invoice.number}#212`)).toMatchObject(
+      Array(3).fill({ filed: 1 }),
+    );
+    expect(await read(part.body.id, '/xml')).toMatch(
+      />20261220000000<.*>53\.22<.*>20\.00<.*>46\.78<.*>5\.50</s,
+    );
     expect((await read(part.body.id, '/events')).data.at(-1).type).toBe('payment.accepted');
     expect((await gateway.api.get(`/invoices?number=${invoice.number}`)).body.data).toHaveLength(1);
   });
@@ -240,7 +291,9 @@ describe('payments', () => {
 
   it('lets no race pay more than is owed', async () => {
     const invoice = await twoRates();
-    const answers = await Promise.all(['a', 'b', 'c', 'd', 'a'].map((reference) => pay(invoice, { amount: 100, reference })));
+    const answers = await Promise.all(
+      ['a', 'b', 'c', 'd', 'a'].map((reference) => pay(invoice, { amount: 100, reference })),
+    );
     expect(answers.filter(({ status }) => status === 202)).toHaveLength(2);
     expect((await read(invoice.id, '/payments')).data).toHaveLength(2);
   });
@@ -251,7 +304,10 @@ describe('payments', () => {
     await until((await pay(invoice, { reference: 'all' })).body, 'rejected');
     await fault({ kind: 'lost_reply', operation: 'send', count: 1 });
     await until((await pay(invoice, { reference: 'all' })).body, 'accepted');
-    expect(await gateway.sandbox.documents(route, `${invoice.number}#212`)).toMatchObject([{ filed: 0 }, { copies: 1, filed: 1 }]);
+    expect(await gateway.sandbox.documents(route, `${invoice.number}#212`)).toMatchObject([
+      { filed: 0 },
+      { copies: 1, filed: 1 },
+    ]);
     expect(await read(invoice.id)).toMatchObject({ status: 'accepted', care_reason: null });
   });
 
@@ -259,7 +315,9 @@ describe('payments', () => {
     const final = await twoRates({ prepaid_amount: '25.50' });
     expect((await pay(final)).body.amount).toBe('200.00');
     const preceding_invoices = [{ number: final.number, issue_date: final.issue_date }];
-    expect((await pay(await twoRates({ type: 'credit_note', preceding_invoices }))).body.amount).toBe('-225.50');
+    expect((await pay(await twoRates({ type: 'credit_note', preceding_invoices }))).body.amount).toBe(
+      '-225.50',
+    );
   });
 
   it('says what is wrong with a payment, and stores nothing', async () => {
@@ -277,13 +335,19 @@ describe('payments', () => {
       [{ by_rate: [{ rate: 20 }] }, 'invalid-request', 'amount must be'],
       [{ date: '03/04/2026' }, 'invalid-request', 'YYYY-MM-DD'],
     ] as const) {
-      expect((await pay(invoice, body)).body).toMatchObject({ type: expect.stringContaining(slug), detail: expect.stringContaining(words) });
+      expect((await pay(invoice, body)).body).toMatchObject({
+        type: expect.stringContaining(slug),
+        detail: expect.stringContaining(words),
+      });
     }
     expect((await read(invoice.id, '/payments')).data).toEqual([]);
     expect((await pay(await submit())).status).toBe(409);
     expect((await (await gateway.createClient()).post(`/invoices/${invoice.id}/payments`)).status).toBe(404);
 
-    const peppol = await gateway.api.post('/invoices', { route: 'PEPPOL', invoice: frenchInvoice({ extensions: null, buyer_reference: 'B', notes: null }) });
+    const peppol = await gateway.api.post('/invoices', {
+      route: 'PEPPOL',
+      invoice: frenchInvoice({ extensions: null, buyer_reference: 'B', notes: null }),
+    });
     expect((await pay(peppol.body)).body.detail).toBe('PEPPOL takes no reports of payments.');
     await gateway.api.post(`/invoices/${peppol.body.id}/cancel`);
   });
@@ -300,8 +364,13 @@ describe('receiving', () => {
       api,
       items,
       arrives: (content, { count = 1, ...more }: any = {}) =>
-        fault({ kind: 'incoming', count, with: { to: siren, content: Buffer.from(content).toString('base64'), ...more } }),
-      inbox: (count, step = 2000) => gateway.runUntil(async () => (await items()).length >= count && items(), { step }),
+        fault({
+          kind: 'incoming',
+          count,
+          with: { to: siren, content: Buffer.from(content).toString('base64'), ...more },
+        }),
+      inbox: (count, step = 2000) =>
+        gateway.runUntil(async () => (await items()).length >= count && items(), { step }),
       syncError: async () => (await api.get('/inbox/sync')).body.data[0]?.error,
     };
   }
@@ -310,12 +379,19 @@ describe('receiving', () => {
     const buyer = await newBuyer();
     const invoice = await delivered({ buyer: company(buyer.siren) });
     const [item] = await buyer.inbox(1);
-    expect(item).toMatchObject({ number: invoice.number, seller: invoice.seller, total: '521.96', sha256: invoice.sha256 });
+    expect(item).toMatchObject({
+      number: invoice.number,
+      seller: invoice.seller,
+      total: '521.96',
+      sha256: invoice.sha256,
+    });
 
     const reply = (verb, body?) => buyer.api.post(`/inbox/${item.id}/${verb}`, body);
     async function heard(verb, body, buyer_status) {
       expect((await reply(verb, body)).status).toBe(202);
-      await gateway.runUntil(async () => (await read(invoice.id)).buyer_status === buyer_status, { step: 2000 });
+      await gateway.runUntil(async () => (await read(invoice.id)).buyer_status === buyer_status, {
+        step: 2000,
+      });
     }
     await heard('dispute', { reason: 'qte_err', note: '2 <b>cartons</b> & non 3' }, 'disputed');
     expect((await read(invoice.id, '/answers')).data.at(-1).reason).toBe('QTE_ERR: 2 <b>cartons</b> & non 3');
@@ -354,8 +430,12 @@ describe('receiving', () => {
     await gateway.settle();
 
     expect(await buyer.items()).toHaveLength(count);
-    const downloads = calls('flow').filter(({ request }) => items.some(({ rail_id }) => rail_id === request.params.flowId));
-    expect(downloads.map(({ request }) => request.query.get('docType'))).toEqual(Array(count).fill('Original'));
+    const downloads = calls('flow').filter(({ request }) =>
+      items.some(({ rail_id }) => rail_id === request.params.flowId),
+    );
+    expect(downloads.map(({ request }) => request.query.get('docType'))).toEqual(
+      Array(count).fill('Original'),
+    );
   });
 
   it('says so when more flows share an instant than a platform without cursors will show', async () => {
@@ -379,7 +459,13 @@ describe('receiving', () => {
     const buyer = await newBuyer();
     await gateway.settle();
     await buyer.arrives('<a/>', { count: 3, every_ms: 120 * MINUTE });
-    await fault({ kind: 'outage', status: 404, operation: 'flow', seller: (await buyer.api.get('/credentials')).body.data[0].seller, count: 1 });
+    await fault({
+      kind: 'outage',
+      status: 404,
+      operation: 'flow',
+      seller: (await buyer.api.get('/credentials')).body.data[0].seller,
+      count: 1,
+    });
     expect(await buyer.inbox(2)).toHaveLength(2);
     expect((await buyer.syncError()).message).toContain('could not be downloaded');
     await buyer.inbox(3, MINUTE);
@@ -404,7 +490,9 @@ describe('receiving', () => {
       expect((await buyer.api.get(`/inbox/${item.id}/original`)).bytes.equals(pdf)).toBe(true);
       expect((await buyer.api.get(`/inbox/${item.id}/json`)).body.invoice.number).toBe('F202500003');
       const approval = await buyer.api.post(`/inbox/${item.id}/approve`);
-      expect(await gateway.runUntilStatus(approval.body.id, 'accepted', { api: buyer.api })).toMatchObject({ verdict: 'valid' });
+      expect(await gateway.runUntilStatus(approval.body.id, 'accepted', { api: buyer.api })).toMatchObject({
+        verdict: 'valid',
+      });
     });
   });
 });
@@ -422,12 +510,16 @@ describeWithReference('the official French files', () => {
     }
     expect(invoices).toMatchObject(Array(12).fill({ route, verdict: 'valid' }));
     for (const invoice of invoices) await until(invoice, 'accepted');
-    const payments = await Promise.all(invoices.map(({ id }) => gateway.api.post(`/invoices/${id}/payments`)));
-    for (const { body } of payments) expect(await until(body, 'accepted')).toMatchObject({ verdict: 'valid' });
+    const payments = await Promise.all(
+      invoices.map(({ id }) => gateway.api.post(`/invoices/${id}/payments`)),
+    );
+    for (const { body } of payments)
+      expect(await until(body, 'accepted')).toMatchObject({ verdict: 'valid' });
   });
 
   it('has made only calls, and heard only replies, that the API descriptions allow', () => {
-    const described = (name) => JSON.parse(readReference(`fr-pa/openapi/afnor-${name}-service-1.3.0.json`).toString());
+    const described = (name) =>
+      JSON.parse(readReference(`fr-pa/openapi/afnor-${name}-service-1.3.0.json`).toString());
     const [flow, directory] = [described('flow'), described('directory')];
     // Defects of the descriptions: every known code matches twice, and two statuses are longer than allowed.
     flow.components.schemas.ReasonCode = { type: 'string' };

@@ -218,8 +218,7 @@ describe('cancel and retry', () => {
   });
 });
 
-describe('a message about an invoice', () => {
-});
+describe('a message about an invoice', () => {});
 
 describe('reading', () => {
   let api;

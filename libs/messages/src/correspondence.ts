@@ -82,7 +82,9 @@ export class Correspondence {
     post: Post<Content>,
   ): Promise<(sql: Sql) => Promise<Answer>> {
     const earlier = (await this.read<Content>(thread.aboutId, '0', MAX_MESSAGES)).map(toMessage);
-    const decision = post.decide(earlier.filter(({ status }) => status !== 'rejected' && status !== 'cancelled'));
+    const decision = post.decide(
+      earlier.filter(({ status }) => status !== 'rejected' && status !== 'cancelled'),
+    );
     if ('repeats' in decision) return () => Promise.resolve({ status: 200, body: decision.repeats });
     if (earlier.length === MAX_MESSAGES)
       throw new Problem(422, 'too-many-messages', `An invoice may have up to ${MAX_MESSAGES} messages.`);
@@ -92,15 +94,24 @@ export class Correspondence {
       const [stored] = await this.store.store(owner, [entry], sql);
       if (stored?.outcome !== 'new') throw new Overtaken();
       const { id, position, status, rail_id, error, created_at } = stored.invoice;
-      return { status: 202, body: toMessage({ id, position, status, rail_id, error, created_at, details: decision.content }) };
+      return {
+        status: 202,
+        body: toMessage({ id, position, status, rail_id, error, created_at, details: decision.content }),
+      };
     };
   }
 
-  private async write({ mode }: Owner, { aboutId, route, summary }: Thread, draft: Draft<JsonObject>, place: number): Promise<Entry> {
+  private async write(
+    { mode }: Owner,
+    { aboutId, route, summary }: Thread,
+    draft: Draft<JsonObject>,
+    place: number,
+  ): Promise<Entry> {
     const now = this.time.now();
     const bytes = Buffer.from(draft.write({ id: randomUUID(), now }));
     const examination = await this.pool.examine({ route, xml: bytes, rulesOnly: true }, { mode, now });
-    if ('refusal' in examination) throw new Problem(examination.refusal.status, examination.refusal.slug, examination.refusal.detail);
+    if ('refusal' in examination)
+      throw new Problem(examination.refusal.status, examination.refusal.slug, examination.refusal.detail);
     const { report } = examination;
     if (report.verdict === 'invalid') {
       const detail = `This invoice does not allow a valid ${draft.kind} message. ${report.findings[0]?.message}`;

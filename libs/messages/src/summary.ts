@@ -3,7 +3,16 @@ import type { InvoiceSummary } from '#invoice';
 
 export type Described = Pick<
   InvoiceDto,
-  'type' | 'number' | 'issue_date' | 'supply_date' | 'seller' | 'seller_name' | 'buyer' | 'buyer_name' | 'currency' | 'total'
+  | 'type'
+  | 'number'
+  | 'issue_date'
+  | 'supply_date'
+  | 'seller'
+  | 'seller_name'
+  | 'buyer'
+  | 'buyer_name'
+  | 'currency'
+  | 'total'
 >;
 
 /** A sent or a received invoice, as a rail knows it. */

@@ -69,6 +69,14 @@ export class Route {
   @ApiProperty({ description: 'The documents that it takes.' }) readonly format!: string;
   @ApiProperty({ description: 'False for a route that only validates and converts.' })
   readonly delivers!: boolean;
+  @ApiProperty({ description: 'Whether it takes reports of payments.' }) readonly payments!: boolean;
+  @ApiProperty({
+    type: Object,
+    nullable: true,
+    description:
+      'For a `dispute` and a `refusal`, each code and its meaning. Null where no replies are carried.',
+  })
+  readonly reply_reasons!: object | null;
   @ApiProperty() readonly caps!: RouteCaps;
   @ApiProperty({ type: RouteClock, nullable: true, description: 'Null where the law sets no deadline.' })
   readonly clock!: RouteClock | null;
@@ -90,6 +98,8 @@ export function routeOf(rail: Rail, { CAP_PERCENT, PUBLIC_URL }: SettingValues):
     name: rail.name,
     format: format.description,
     delivers: rail.transport !== undefined,
+    payments: rail.messages?.payments !== undefined,
+    reply_reasons: rail.messages?.replies?.reasons ?? null,
     caps: {
       source: caps.source,
       checked_on: caps.checkedOn,

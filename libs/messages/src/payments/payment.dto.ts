@@ -1,7 +1,15 @@
 import { applyDecorators } from '@nestjs/common';
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { Transform, Type } from 'class-transformer';
-import { ArrayMaxSize, ArrayNotEmpty, IsArray, IsObject, IsOptional, ValidateBy, ValidateNested } from 'class-validator';
+import {
+  ArrayMaxSize,
+  ArrayNotEmpty,
+  IsArray,
+  IsObject,
+  IsOptional,
+  ValidateBy,
+  ValidateNested,
+} from 'class-validator';
 import { CalendarDay, Field, IsLabel, Optional } from '#clients';
 import { Kind, type ValueKind } from '#invoice';
 import { MessageDto } from '../message.dto';
@@ -14,7 +22,10 @@ const Numeric = (kind: ValueKind): PropertyDecorator =>
     Transform(({ value }: { value: unknown }) => (value == null ? value : kind.clean(value))),
     ValidateBy({
       name: 'kind',
-      validator: { validate: (value) => kind.accepts(value), defaultMessage: () => `$property must be ${kind.expected}` },
+      validator: {
+        validate: (value) => kind.accepts(value),
+        defaultMessage: () => `$property must be ${kind.expected}`,
+      },
     }),
   );
 
@@ -30,7 +41,8 @@ export class RateAmountDto {
 
 export class NewPayment {
   @ApiPropertyOptional({
-    description: "Including VAT, in the invoice's currency, and negative for money paid out. All that is due, if left out.",
+    description:
+      "Including VAT, in the invoice's currency, and negative for money paid out. All that is due, if left out.",
     example: '120.00',
   })
   @IsOptional()
@@ -44,7 +56,10 @@ export class NewPayment {
   @IsLabel()
   readonly reference?: string;
 
-  @ApiPropertyOptional({ type: [RateAmountDto], description: 'Your own split, in place of a proportional one.' })
+  @ApiPropertyOptional({
+    type: [RateAmountDto],
+    description: 'Your own split, in place of a proportional one.',
+  })
   @IsOptional()
   @ValidateNested({ each: true })
   @IsObject({ each: true })

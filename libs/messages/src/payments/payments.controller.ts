@@ -20,7 +20,10 @@ export class PaymentsController {
     @Res({ passthrough: true }) response: FastifyReply,
     @Body() payment?: NewPayment,
   ): Promise<unknown> {
-    return answerWith(response, await this.payments.report(caller, id, payment ?? {}, idempotencyKeyOf(response)));
+    return answerWith(
+      response,
+      await this.payments.report(caller, id, payment ?? {}, idempotencyKeyOf(response)),
+    );
   }
 
   @Get()

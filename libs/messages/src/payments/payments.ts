@@ -46,27 +46,35 @@ export class Payments {
     const subject = await this.subjectOf(invoice);
     const date = this.dateOf(asked);
 
-    return this.correspondence.post<Payment>(owner, { aboutId: id, route, summary: subject.summary }, {
-      idempotencyKey,
-      request: asked,
-      decide(earlier) {
-        // A key of its own says that the request is a new one.
-        const repeats = (asked.reference ?? !idempotencyKey) && repeatAmong(earlier, asked, date);
-        if (repeats) return { repeats };
-        assertPayable(invoice);
-        const paid = sharesOf(earlier.flatMap(({ by_rate }) => by_rate));
-        const shares = sharesFor(asked, invoice, payments.receivable(subject), paid);
-        const payment = {
-          invoice_id: id,
-          amount: formatAmount(totalOf(shares)),
-          currency,
-          date,
-          reference: asked.reference ?? null,
-          by_rate: toAmounts(shares),
-        };
-        return { kind: 'payment', content: payment, write: (context) => payments.write(payment, subject, context) };
+    return this.correspondence.post<Payment>(
+      owner,
+      { aboutId: id, route, summary: subject.summary },
+      {
+        idempotencyKey,
+        request: asked,
+        decide(earlier) {
+          // A key of its own says that the request is a new one.
+          const repeats = (asked.reference ?? !idempotencyKey) && repeatAmong(earlier, asked, date);
+          if (repeats) return { repeats };
+          assertPayable(invoice);
+          const paid = sharesOf(earlier.flatMap(({ by_rate }) => by_rate));
+          const shares = sharesFor(asked, invoice, payments.receivable(subject), paid);
+          const payment = {
+            invoice_id: id,
+            amount: formatAmount(totalOf(shares)),
+            currency,
+            date,
+            reference: asked.reference ?? null,
+            by_rate: toAmounts(shares),
+          };
+          return {
+            kind: 'payment',
+            content: payment,
+            write: (context) => payments.write(payment, subject, context),
+          };
+        },
       },
-    });
+    );
   }
 
   private async subjectOf(invoice: InvoiceDto): Promise<Subject> {
@@ -93,10 +101,17 @@ function assertPayable({ status, buyer_status }: InvoiceDto): void {
 }
 
 /** The payment with this reference or, without one, the same amount on the same day. */
-function repeatAmong<Earlier extends Payment>(earlier: readonly Earlier[], asked: NewPayment, date: string): Earlier | undefined {
+function repeatAmong<Earlier extends Payment>(
+  earlier: readonly Earlier[],
+  asked: NewPayment,
+  date: string,
+): Earlier | undefined {
   const { reference, amount, by_rate } = asked;
   const inOrder = (amounts: Payment['by_rate']): string =>
-    toAmounts(sharesOf(amounts)).map((share) => `${share.rate} ${share.amount}`).sort().join();
+    toAmounts(sharesOf(amounts))
+      .map((share) => `${share.rate} ${share.amount}`)
+      .sort()
+      .join();
   const agrees = (payment: Payment): boolean =>
     (amount ?? payment.amount) === payment.amount &&
     (asked.date ?? payment.date) === payment.date &&
@@ -104,7 +119,8 @@ function repeatAmong<Earlier extends Payment>(earlier: readonly Earlier[], asked
 
   if (!reference) {
     // A request for all that is due repeats nothing: once that is paid, it is told so.
-    const isSame = (payment: Payment): boolean => !payment.reference && payment.date === date && agrees(payment);
+    const isSame = (payment: Payment): boolean =>
+      !payment.reference && payment.date === date && agrees(payment);
     return (amount ?? by_rate) ? earlier.find(isSame) : undefined;
   }
   const named = earlier.find((payment) => payment.reference === reference);
@@ -113,12 +129,18 @@ function repeatAmong<Earlier extends Payment>(earlier: readonly Earlier[], asked
   throw new Problem(409, 'duplicate-payment', detail);
 }
 
-function sharesFor({ amount, by_rate }: NewPayment, { type }: InvoiceDto, receivable: Receivable, paid: Shares): Shares {
+function sharesFor(
+  { amount, by_rate }: NewPayment,
+  { type }: InvoiceDto,
+  receivable: Receivable,
+  paid: Shares,
+): Shares {
   const sign = type === 'credit_note' ? -1 : 1;
   const owed = new Map([...sharesOf(receivable.by_rate)].map(([rate, due]) => [rate, due.times(sign)]));
   if (by_rate) {
     const shares = sharesOf(by_rate);
-    if (amount && !totalOf(shares).eq(amount)) throw invalid(`by_rate adds up to ${formatAmount(totalOf(shares))}, not to the amount.`);
+    if (amount && !totalOf(shares).eq(amount))
+      throw invalid(`by_rate adds up to ${formatAmount(totalOf(shares))}, not to the amount.`);
     if (toAmounts(shares).length === 0) throw invalid('The amount is zero.');
     checkSplit(shares, owed, paid);
     return shares;

@@ -14,7 +14,9 @@ export function sharesOf(amounts: readonly RateAmount[]): Shares {
 export const totalOf = (shares: Shares): Decimal => sumOf(shares.values());
 
 export const toAmounts = (shares: Shares): RateAmount[] =>
-  [...shares].filter(([, share]) => !share.eq(0)).map(([rate, share]) => ({ rate, amount: formatAmount(share) }));
+  [...shares]
+    .filter(([, share]) => !share.eq(0))
+    .map(([rate, share]) => ({ rate, amount: formatAmount(share) }));
 
 /**
  * Splits a payment in proportion to what is left at each rate, and a refund to what was paid at each. The
@@ -23,7 +25,9 @@ export const toAmounts = (shares: Shares): RateAmount[] =>
 export function split(amount: Decimal, owed: Shares, paid: Shares): Shares {
   checkRoom(amount, totalOf(owed), totalOf(paid), 'The invoice');
   const isRefund = amount.s !== totalOf(owed).s;
-  const weights = isRefund ? paid : new Map([...owed].map(([rate, due]) => [rate, due.minus(paid.get(rate) ?? 0)]));
+  const weights = isRefund
+    ? paid
+    : new Map([...owed].map(([rate, due]) => [rate, due.minus(paid.get(rate) ?? 0)]));
   const whole = totalOf(weights);
   const shares = new Map<string, Decimal>();
   let weighed = ZERO;

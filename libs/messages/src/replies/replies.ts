@@ -35,7 +35,11 @@ export class Replies {
     const replies = this.rails.get(route).messages?.replies;
     if (!replies) throw new Problem(422, 'not-supported', `${route} carries no replies to an invoice.`);
     if (item.number === null)
-      throw new Problem(422, 'unreadable', 'This item cannot be read, so no reply can name it. Contact its sender.');
+      throw new Problem(
+        422,
+        'unreadable',
+        'This item cannot be read, so no reply can name it. Contact its sender.',
+      );
 
     const { kind } = asked;
     const reason = kind === 'approval' ? undefined : reasonAmong(replies.reasons[kind], asked.reason);
@@ -43,19 +47,32 @@ export class Replies {
     const content = { item_id: id, kind, reason: reason ?? null, note: note ?? null };
     const summary = summaryOf(item as Described);
     const subject = { summary, details, at: item.received_at };
-    const fromUs = { ...summary, seller: { id: item.recipient, name: item.buyer_name }, buyer: summary.seller };
+    const fromUs = {
+      ...summary,
+      seller: { id: item.recipient, name: item.buyer_name },
+      buyer: summary.seller,
+    };
 
-    return this.correspondence.post<StoredReply>(owner, { aboutId: id, route, summary: fromUs }, {
-      idempotencyKey,
-      request: content,
-      decide(earlier) {
-        const last = earlier.at(-1);
-        if (last?.kind === kind && last.reason === content.reason && last.note === content.note) return { repeats: last };
-        if (earlier.some((reply) => reply.kind === 'refusal'))
-          throw new Problem(409, 'already-refused', 'The invoice has been refused, and that is final.');
-        return { kind, content, write: (context) => replies.write({ kind, reason, note }, subject, context) };
+    return this.correspondence.post<StoredReply>(
+      owner,
+      { aboutId: id, route, summary: fromUs },
+      {
+        idempotencyKey,
+        request: content,
+        decide(earlier) {
+          const last = earlier.at(-1);
+          if (last?.kind === kind && last.reason === content.reason && last.note === content.note)
+            return { repeats: last };
+          if (earlier.some((reply) => reply.kind === 'refusal'))
+            throw new Problem(409, 'already-refused', 'The invoice has been refused, and that is final.');
+          return {
+            kind,
+            content,
+            write: (context) => replies.write({ kind, reason, note }, subject, context),
+          };
+        },
       },
-    });
+    );
   }
 }
 
@@ -63,5 +80,7 @@ function reasonAmong(reasons: Readonly<Record<string, string>>, typed: string | 
   const codes = Object.keys(reasons);
   const code = codes.find((each) => each.toUpperCase() === typed?.toUpperCase());
   if (code) return code;
-  throw new Problem(422, 'invalid-reason', `Give reason as one of: ${codes.join(', ')}.`, { members: { reasons } });
+  throw new Problem(422, 'invalid-reason', `Give reason as one of: ${codes.join(', ')}.`, {
+    members: { reasons },
+  });
 }

@@ -29,7 +29,11 @@ interface Received {
 }
 
 /** One answer for each invoice that a lifecycle message speaks of. */
-export function answersIn(root: XmlElement, { railId, receivedAt, original }: Received, company: string): InboundAnswer[] {
+export function answersIn(
+  root: XmlElement,
+  { railId, receivedAt, original }: Received,
+  company: string,
+): InboundAnswer[] {
   const references = root
     .all('AcknowledgementDocument/ReferenceReferencedDocument')
     .filter((reference) => reference.valueAt('ProcessConditionCode'));
@@ -40,7 +44,10 @@ export function answersIn(root: XmlElement, { railId, receivedAt, original }: Re
     const warning = warningOf(code, reasons);
     const [status, rank = 0] = (warning ? undefined : STATUSES.get(code)) ?? [];
     // A platform reports at once, and its flow's time has a zone, which tells an invoice from its replacement.
-    const stated = parent?.valueAt('TypeCode') === TRANSMISSION ? undefined : parent?.valueAt('IssueDateTime/DateTimeString');
+    const stated =
+      parent?.valueAt('TypeCode') === TRANSMISSION
+        ? undefined
+        : parent?.valueAt('IssueDateTime/DateTimeString');
     return {
       railId: index === 0 ? railId : `${railId}#${index}`,
       about: invoiceOf(reference, company),
@@ -56,7 +63,8 @@ export function answersIn(root: XmlElement, { railId, receivedAt, original }: Re
 }
 
 function warningOf(code: string, reasons: readonly string[]): string | undefined {
-  const isDuplicate = reasons.length > 0 && reasons.every((reason) => reason === 'DOUBLON' || reason === 'REJ_UNI');
+  const isDuplicate =
+    reasons.length > 0 && reasons.every((reason) => reason === 'DOUBLON' || reason === 'REJ_UNI');
   if (code === '213' && isDuplicate)
     return 'A platform rejected a second invoice with this number as a duplicate. The first one stands.';
   if (reasons.includes('NON_TRANSMISE'))
@@ -67,7 +75,9 @@ function warningOf(code: string, reasons: readonly string[]): string | undefined
 /** Undefined where the seller is another company, as it is for an invoice that this one received. */
 function invoiceOf(reference: XmlElement, company: string): InvoiceReference | undefined {
   const number = reference.valueAt('IssuerAssignedID');
-  const sellers = reference.all('IssuerTradeParty/GlobalID').flatMap(({ value }) => readCompanyId(value) ?? []);
+  const sellers = reference
+    .all('IssuerTradeParty/GlobalID')
+    .flatMap(({ value }) => readCompanyId(value) ?? []);
   if (!number || (sellers.length > 0 && !sellers.includes(company))) return undefined;
   const day = /^(\d{4})(\d\d)(\d\d)/.exec(reference.valueAt('FormattedIssueDateTime/DateTimeString') ?? '');
   return { number, seller: company, issueDate: day?.slice(1).join('-') };
@@ -76,7 +86,9 @@ function invoiceOf(reference: XmlElement, company: string): InvoiceReference | u
 function reasonOf(reference: XmlElement): string | undefined {
   const parts = reference
     .all('SpecifiedDocumentStatus')
-    .flatMap((status) => ['ReasonCode', 'Reason', 'RequestedAction', 'IncludedNote/Content'].flatMap((path) => status.all(path)));
+    .flatMap((status) =>
+      ['ReasonCode', 'Reason', 'RequestedAction', 'IncludedNote/Content'].flatMap((path) => status.all(path)),
+    );
   const words = parts.map(({ value }) => value).filter(Boolean);
   return words.join(': ').slice(0, MAX_REASON_LENGTH) || undefined;
 }

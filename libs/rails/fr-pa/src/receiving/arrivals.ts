@@ -1,4 +1,12 @@
-import { type Arrivals, type InboundDocument, isCii, isUbl, parseXml, type XmlElement, XmlError } from '#rail-sdk';
+import {
+  type Arrivals,
+  type InboundDocument,
+  isCii,
+  isUbl,
+  parseXml,
+  type XmlElement,
+  XmlError,
+} from '#rail-sdk';
 import { overviewOf, particularsOf } from '../invoice/particulars';
 import { answersIn } from '../lifecycle/answers';
 import type { Flow } from '../platform/flows';
@@ -18,7 +26,9 @@ export async function arrivalsIn(flow: Flow, bytes: Buffer, company: string): Pr
     const root = rootOf(bytes);
     const answers = root ? answersIn(root, received, company) : [];
     if (answers.length > 0) return { answers };
-    return { documents: [{ ...received, unreadable: 'This is a lifecycle message whose status cannot be read.' }] };
+    return {
+      documents: [{ ...received, unreadable: 'This is a lifecycle message whose status cannot be read.' }],
+    };
   }
   const document: InboundDocument = { ...received, ...(isPdf(bytes) && (await xmlInPdf(bytes))) };
   const root = rootOf(document.xml ?? bytes);

@@ -30,9 +30,13 @@ export async function xmlInPdf(bytes: Buffer): Promise<{ xml: Uint8Array } | { u
 /** PDF/A-3 lists attachments as associated files, and any PDF by name. */
 function invoiceAmong(catalog: Pdf.PDFDict, pdf: typeof Pdf): Pdf.PDFRawStream | undefined {
   const at = (start: Pdf.PDFObject | undefined, ...keys: string[]): Pdf.PDFObject | undefined =>
-    keys.reduce((node, key) => (node instanceof pdf.PDFDict ? node.lookup(pdf.PDFName.of(key)) : undefined), start);
+    keys.reduce(
+      (node, key) => (node instanceof pdf.PDFDict ? node.lookup(pdf.PDFName.of(key)) : undefined),
+      start,
+    );
   const isInvoiceName = (name: Pdf.PDFObject | undefined): boolean =>
-    (name instanceof pdf.PDFString || name instanceof pdf.PDFHexString) && INVOICE_FILE.test(name.decodeText());
+    (name instanceof pdf.PDFString || name instanceof pdf.PDFHexString) &&
+    INVOICE_FILE.test(name.decodeText());
 
   const invoice = [at(catalog, 'AF'), at(catalog, 'Names', 'EmbeddedFiles', 'Names')]
     .flatMap((list) => (list instanceof pdf.PDFArray ? list.asArray() : []))

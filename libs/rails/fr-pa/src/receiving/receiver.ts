@@ -54,7 +54,12 @@ async function catchUp(sync: Sync, context: PlatformContext): Promise<SyncOutcom
 }
 
 /** Stores each flow as it comes, and says where to start next. A flow that fails lets the rest pass, then halts. */
-async function fetchSince(from: number, stream: Stream, sync: Sync, context: PlatformContext): Promise<number> {
+async function fetchSince(
+  from: number,
+  stream: Stream,
+  sync: Sync,
+  context: PlatformContext,
+): Promise<number> {
   const criteria = { flowDirection: ['In'], flowType: STREAMS[stream].flowType };
   const failures = new Map<string, Halt>();
   let newest = from;
@@ -69,7 +74,8 @@ async function fetchSince(from: number, stream: Stream, sync: Sync, context: Pla
         if (reply.status === 200) await sync.store(await arrivalsIn(flow, reply.body, context.seller));
         else failures.set(flow.flowId, aboutFlow(flow, causeOf(reply, context.credential)));
       } catch (error) {
-        if (!(error instanceof Halt) || error.outcome.kind !== 'temporary' || ++unanswered >= MAX_UNANSWERED) throw error;
+        if (!(error instanceof Halt) || error.outcome.kind !== 'temporary' || ++unanswered >= MAX_UNANSWERED)
+          throw error;
         failures.set(flow.flowId, aboutFlow(flow, error.outcome));
       }
     }
