@@ -12,7 +12,13 @@ let serial = 0;
 beforeAll(async () => {
   gateway = await startTestGateway({ time: '2026-12-23T10:00:00Z' });
 });
-afterEach(() => gateway.sandbox.clearFaults());
+afterEach(async () => {
+  await gateway.sandbox.clearFaults();
+  // Otherwise every company so far would be synced at each step of the clock.
+  await gateway.database.rows(
+    `UPDATE inbox_syncs SET next_run_at = 'infinity' WHERE seller <> 'FR88100000009'`,
+  );
+});
 afterAll(() => gateway.close());
 
 const fault = (script) => gateway.sandbox.fault({ route, ...script });
@@ -96,8 +102,8 @@ describe('sending', () => {
 
   it('waits for a lagging search after a lost reply', async () => {
     await fault({ kind: 'lost_reply', operation: 'send', count: 1 });
-    await fault({ kind: 'search_lag', ms: MINUTE });
-    expect(await ledgerOf(await until(await submit(), 'accepted', 25_000))).toMatchObject([
+    await fault({ kind: 'search_lag', ms: 8000 });
+    expect(await ledgerOf(await until(await submit(), 'accepted', 3000))).toMatchObject([
       { copies: 1, filed: 1 },
     ]);
   });
@@ -255,7 +261,7 @@ describe('payments', () => {
     });
     expect(shares(part)).toEqual({ 20: '53.22', 5.5: '46.78' });
     expect(shares(await pay(invoice, { amount: '-10,00' }))).toEqual({ 20: '-5.32', 5.5: '-4.68' });
-    const rest = await pay(invoice);
+    const rest = await pay(invoice, { amount: null, date: null, reference: null, by_rate: null });
     expect(shares(rest)).toEqual({ 20: '72.10', 5.5: '63.40' });
 
     await until(rest.body, 'accepted');
@@ -409,11 +415,13 @@ describe('receiving', () => {
     expect((await buyer.api.get('/invoices')).body.data).toEqual([]);
   });
 
-  it('brings a self-billed invoice to its seller', async () => {
+  it('brings a self-billed invoice to its seller, whose reply reaches the buyer', async () => {
     const seller = await newBuyer();
+    await gateway.api.post('/credentials', { route, seller: seller.siren, client_id: 'sandbox-200000008' });
     const invoice = await delivered({ type_code: '389', seller: company(seller.siren) });
     const [item] = await seller.inbox(1);
-    expect(item).toMatchObject({ number: invoice.number, details: { self_billed: true } });
+    await seller.api.post(`/inbox/${item.id}/approve`);
+    await gateway.runUntil(async () => (await read(invoice.id)).buyer_status === 'approved', { step: 2000 });
   });
 
   it.each([

@@ -1,6 +1,6 @@
 import { Field, Optional } from '#clients';
 import { type Status, STATUSES } from '#delivery';
-import type { JsonObject } from '#rail-sdk';
+import { InvoiceErrorDto } from '#intake';
 
 /** How a message's delivery stands. The rest is under `/invoices/{id}`, with this `id`. */
 export class MessageDto {
@@ -8,6 +8,6 @@ export class MessageDto {
   readonly id!: string;
   @Field('As for an invoice.', { enum: STATUSES }) readonly status!: Status;
   @Optional("The rail's own id for it.") readonly rail_id!: string | null;
-  @Optional('What last went wrong.', { type: Object }) readonly error!: JsonObject | null;
+  @Optional('What last went wrong.', { type: InvoiceErrorDto }) readonly error!: InvoiceErrorDto | null;
   @Field('When it was taken in.', { type: Date }) readonly created_at!: Date;
 }

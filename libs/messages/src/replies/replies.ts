@@ -47,11 +47,9 @@ export class Replies {
     const content = { item_id: id, kind, reason: reason ?? null, note: note ?? null };
     const summary = summaryOf(item as Described);
     const subject = { summary, details, at: item.received_at };
-    const fromUs = {
-      ...summary,
-      seller: { id: item.recipient, name: item.buyer_name },
-      buyer: summary.seller,
-    };
+    const sender = { id: item.recipient, name: item.buyer_name };
+    const fromUs =
+      item.seller === item.recipient ? summary : { ...summary, seller: sender, buyer: summary.seller };
 
     return this.correspondence.post<StoredReply>(
       owner,

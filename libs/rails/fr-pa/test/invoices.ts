@@ -1,13 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { parseInvoice } from '#invoice';
+import { exampleInvoice } from '#test/arbitrary-invoices';
 import { model } from '../src/invoice/model';
-
-const EXAMPLE = join(__dirname, '../../../../examples/invoices/fr-pa.json');
 
 /** The example invoice, from SIREN 100000009 to 200000008, for 521.96. */
 export const frenchInvoice = (changes = {}) => ({
-  ...JSON.parse(readFileSync(EXAMPLE, 'utf8')).invoice,
+  ...exampleInvoice('fr-pa'),
   ...changes,
 });
 

@@ -31,10 +31,10 @@ interface Status {
 
 const CASHED: Status = { code: '212', label: 'Encaissée', generic: '47', from: 'seller' };
 const REPLIES = {
-  approval: { code: '205', label: 'Approuvée', generic: '1', from: 'buyer' },
-  dispute: { code: '207', label: 'En_litige', generic: '46', from: 'buyer' },
-  refusal: { code: '210', label: 'Refusée', generic: '50', from: 'buyer' },
-} satisfies Record<string, Status>;
+  approval: { code: '205', label: 'Approuvée', generic: '1' },
+  dispute: { code: '207', label: 'En_litige', generic: '46' },
+  refusal: { code: '210', label: 'Refusée', generic: '50' },
+};
 
 export const messages: Messages = {
   payments: {
@@ -64,7 +64,9 @@ export const messages: Messages = {
         leaf('ram:SequenceNumeric', 1),
         group('ram:IncludedNote', [leaf('ram:Content', note)]),
       ];
-      return writeStatus(REPLIES[kind], toStamp(context.now), content, invoice, context);
+      // It is the seller who receives a self-billed invoice, and so answers it.
+      const from = invoice.details.self_billed ? 'seller' : 'buyer';
+      return writeStatus({ ...REPLIES[kind], from }, toStamp(context.now), content, invoice, context);
     },
   },
 };

@@ -3,6 +3,8 @@ import { type Cause, Halt, type HttpReply, type Interruption, type Refused } fro
 import type { Account } from './account';
 
 const MAX_QUOTED_LENGTH = 1000;
+/** A shorter header value is a version or a flag, and hiding it would garble the message. */
+const SHORTEST_SECRET = 8;
 
 /** AFNOR's error body, or OAuth2's. */
 const errorBody = z.object({
@@ -34,7 +36,7 @@ export function bodyOf<Body>({ body }: HttpReply, shape: ZodType<Body>): Body | 
 export function causeOf(reply: HttpReply, { clientSecret, headers }: Account): Cause {
   const said = bodyOf(reply, errorBody);
   const words = [said?.errorMessage, said?.details, said?.error_description].filter(Boolean).join(' ');
-  const quoted = [clientSecret, ...Object.values(headers)]
+  const quoted = [clientSecret, ...Object.values(headers).filter(({ length }) => length >= SHORTEST_SECRET)]
     .reduce((text, secret) => text.replaceAll(secret, '…'), words)
     .slice(0, MAX_QUOTED_LENGTH);
   return {

@@ -5,6 +5,8 @@ const MAX_STREAM_BYTES = 32 * 2 ** 20;
 /** The names that Factur-X and its German twin give the invoice among a PDF's attachments. */
 const INVOICE_FILE = /^(factur-x|zugferd-invoice|xrechnung)\.xml$/i;
 
+const DAMAGED = 'The PDF is damaged or encrypted.';
+
 class TooLarge extends Error {}
 
 export const isPdf = (bytes: Buffer): boolean => bytes.subarray(0, 1024).includes('%PDF-');
@@ -14,6 +16,7 @@ export async function xmlInPdf(bytes: Buffer): Promise<{ xml: Uint8Array } | { u
   const pdf = library();
   try {
     const { catalog } = await pdf.PDFDocument.load(bytes, { updateMetadata: false });
+    if (!(catalog instanceof pdf.PDFDict)) return { unreadable: DAMAGED };
     const stream = invoiceAmong(catalog, pdf);
     if (!stream) return { unreadable: 'The PDF has no attachment named factur-x.xml.' };
     return { xml: pdf.decodePDFRawStream(stream).decode() };
@@ -22,7 +25,7 @@ export async function xmlInPdf(bytes: Buffer): Promise<{ xml: Uint8Array } | { u
       unreadable:
         error instanceof TooLarge
           ? `The XML in the PDF unpacks to more than ${MAX_STREAM_BYTES / 2 ** 20} MB.`
-          : 'The PDF is damaged or encrypted.',
+          : DAMAGED,
     };
   }
 }

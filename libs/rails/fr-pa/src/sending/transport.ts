@@ -1,4 +1,4 @@
-import type { HttpReply, Outcome, Parcel, Transport } from '#rail-sdk';
+import type { HttpReply, Mode, Outcome, Parcel, Transport } from '#rail-sdk';
 import { DIRECTORY, inScheme } from '../identifiers';
 import type { Particulars } from '../invoice/particulars';
 import type { Account, PlatformContext } from '../platform/account';
@@ -10,7 +10,7 @@ import { ownFlows, standingAmong } from './own-flows';
 import { adopt, traceDuplicate, verdictOf } from './verdict';
 
 /** How long a flow is given to appear in the platform's search before it is sent again. */
-const SEARCH_LAG_MS = 120_000;
+const searchLagMs = (mode: Mode): number => (mode === 'sandbox' ? 10_000 : 120_000);
 /** Platforms have no common code for a duplicate that they refuse at once. */
 const SAYS_DUPLICATE = /already.?exist|duplicate (flow|invoice)|^duplicate|doublon|existe d[ée]j[àa]/i;
 
@@ -25,7 +25,7 @@ export const transport: Transport<Account> = {
 async function send(parcel: Parcel, context: PlatformContext): Promise<Outcome> {
   const original = parcel.inDoubt && standingAmong(await ownFlows(parcel, context));
   if (original) return adopt(original);
-  const address = recipientOf(parcel);
+  const address = !parcel.inDoubt && recipientOf(parcel);
   const unreachable = address && (await checkAddress(context, address));
   if (unreachable) return { kind: 'failed', ...unreachable };
 
@@ -51,8 +51,11 @@ function recipientOf({ kind, details }: Parcel): string | undefined {
 async function afterRefusal(reply: HttpReply, parcel: Parcel, context: PlatformContext): Promise<Outcome> {
   const { status } = reply;
   const cause = causeOf(reply, context.credential);
-  if (status === 409 || SAYS_DUPLICATE.test(cause.code) || SAYS_DUPLICATE.test(cause.message)) {
-    await parcel.checkpoint({ duplicate: cause.code });
+  const saysDuplicate =
+    status === 409 || SAYS_DUPLICATE.test(cause.code) || SAYS_DUPLICATE.test(cause.message);
+  // The refusal of a repeat may mean a duplicate in words that we do not know.
+  if (saysDuplicate || (parcel.inDoubt && (status === 400 || status === 422))) {
+    await parcel.checkpoint({ refusal_code: cause.code, refusal: cause.message });
     // The search is a question: if it fails, it is asked again, and nothing is sent meanwhile.
     const traced = await untilHalted(() => traceDuplicate(cause, parcel, context));
     return ['accepted', 'pending', 'rejected'].includes(traced.kind) ? traced : { kind: 'unknown', ...cause };
@@ -66,14 +69,9 @@ async function afterRefusal(reply: HttpReply, parcel: Parcel, context: PlatformC
 /** Once a flow's id is known, it alone is asked about. Until then, the tracking id leads to it. */
 async function follow(parcel: Parcel, context: PlatformContext): Promise<Outcome> {
   const { references, startedAt } = parcel.attempt;
-  const { flow_id, tracking_id, duplicate } = references;
+  const { flow_id, tracking_id, refusal_code, refusal = '' } = references;
   if (flow_id) return verdictOf(await getFlow(context, flow_id), parcel, context);
-  if (duplicate)
-    return traceDuplicate(
-      { code: duplicate, message: 'The platform already holds this number.' },
-      parcel,
-      context,
-    );
+  if (refusal_code) return traceDuplicate({ code: refusal_code, message: refusal }, parcel, context);
   if (!tracking_id)
     return {
       kind: 'resend',
@@ -91,7 +89,7 @@ async function follow(parcel: Parcel, context: PlatformContext): Promise<Outcome
     return verdictOf(flow, parcel, context);
   }
   const cause = { code: 'not-listed', message: "The platform's search does not show the flow." };
-  return context.now().getTime() - startedAt.getTime() < SEARCH_LAG_MS
+  return context.now().getTime() - startedAt.getTime() < searchLagMs(context.mode)
     ? { kind: 'unknown', ...cause }
     : { kind: 'resend', because: 'repeat_is_harmless', ...cause };
 }

@@ -47,7 +47,7 @@ export async function traceDuplicate(
   const original = standingAmong(await ownFlows(parcel, context));
   if (original) return adopt(original, true);
   if (!parcel.inDoubt) return { kind: 'rejected', duplicate: true, ...cause };
-  const message = `${cause.message} It may be our own earlier attempt, which the platform's search does not show.`;
+  const message = `${cause.message} The platform may hold our own earlier attempt, though its search does not show it.`;
   return { kind: 'unknown', code: cause.code, message };
 }
 

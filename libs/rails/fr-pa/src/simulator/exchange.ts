@@ -87,7 +87,8 @@ export class Exchange {
     if (this.statusIds.get(facts.id))
       return { code: 'AlreadyExistingFlow', message: 'The status already exists.' };
     const isCashed = facts.code === '212';
-    if (facts.issuerRole !== (isCashed ? 'SE' : 'BY'))
+    const selfBilled = SELF_BILLED.includes(this.invoices.get(keyOf(facts))?.typeCode ?? '');
+    if (facts.issuerRole !== (isCashed || selfBilled ? 'SE' : 'BY'))
       return { code: 'InvoiceLCAccessDenied', message: `This party may not set the status ${facts.code}.` };
     if (isCashed && !facts.hasAmounts)
       return { code: 'InvoiceLCAmountError', message: 'The amounts are missing.' };
