@@ -28,7 +28,7 @@ export class DeadlineDto implements DeadlineJson {
   @Field('Days that did not count.', { type: [SkippedDayDto] }) readonly skipped!: readonly SkippedDayDto[];
 }
 
-class InvoiceErrorDto extends Trouble {
+export class InvoiceErrorDto extends Trouble {
   @ApiPropertyOptional({
     description: 'What the rail found, if it rejected the invoice.',
     type: [FindingDto],
