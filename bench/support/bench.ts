@@ -45,6 +45,8 @@ export class Bench {
     }));
   }
 
+  query = query;
+
   /** The URL of a new, empty database. */
   async database() {
     const { url } = await this.postgres();

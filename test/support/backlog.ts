@@ -1,8 +1,8 @@
 /**
- * Queues invoices without documents, far faster than intake would. Parameters: the client, the route, how many
+ * Stores invoices without documents, far faster than intake would. Parameters: the client, the route, how many
  * lanes, how many invoices, the time, and the deadline as stored, with `ends_at`.
  */
-export const FILL_BACKLOG = `
+export const fillWith = (status: 'queued' | 'accepted') => `
   WITH added AS (
     INSERT INTO lanes (client_id, mode, route, seller)
     SELECT id, mode, $2, 'S' || substr(gen_random_uuid()::text, 25) FROM clients, generate_series(1, $3) WHERE id = $1
@@ -10,11 +10,13 @@ export const FILL_BACKLOG = `
   )
   INSERT INTO invoices (
     id, client_id, lane_id, route, mode, type, number, issue_date, seller, currency, total, identity, submitted_sha256,
-    sha256, size, verdict, deadline_at, deadline, status_since, next_attempt_at, created_at, updated_at)
+    sha256, size, verdict, deadline_at, deadline, status, next_attempt_at, status_since, created_at, updated_at)
   SELECT gen_random_uuid(), client_id, id, route, mode, 'invoice', 'N/' || n, $5::timestamptz, seller, 'PLN', '1.00',
     sha256(int4send(n)), sha256(int4send(n)), repeat('0', 64), 0, 'valid', ($6::jsonb->>'ends_at')::timestamptz,
-    $6::jsonb - 'ends_at', $5, $5, $5, $5
+    $6::jsonb - 'ends_at', '${status}', ${status === 'queued' ? '$5' : 'NULL'}, $5, $5, $5
   FROM added, generate_series(1, $4::integer / $3) AS n`;
+
+export const FILL_BACKLOG = fillWith('queued');
 
 export const deadlineBetween = (starts_at: Date, ends_at: Date) => ({
   starts_at,

@@ -1,0 +1,98 @@
+import { createRequire } from 'node:module';
+import { deadlineBetween, fillWith } from '../test/support/backlog';
+import { Api } from '../test/support/api';
+import type { Bench } from './support/bench';
+
+/** From the build, because Nest needs the decorator metadata that only the compiler emits. */
+const built = createRequire(`${__dirname}/../dist/`);
+
+const LANES = 300;
+const ROUNDS = 60;
+const DAY = 86_400_000;
+
+/** The hot paths with 1,000,000 stored and 100,000 queued invoices, beside the same at a tenth of that. */
+export default async function scale(bench: Bench) {
+  const small = await stepsAt(bench, bench.size(100_000));
+  const large = await stepsAt(bench, bench.size(1_000_000));
+  for (const name of Object.keys(large)) {
+    // By turns, so that a busy moment of the machine falls on both.
+    const times = { small: [] as number[], large: [] as number[] };
+    for (let round = 0; round < ROUNDS; round++) {
+      times.small.push(await small[name]());
+      times.large.push(await large[name]());
+    }
+    const [tenth, value] = [times.small, times.large].map(
+      (all) => all.sort((a, b) => a - b)[ROUNDS / 2] * 1000,
+    );
+    bench.record({
+      name,
+      value,
+      unit: 'ms',
+      baseline: { name: 'at a tenth', value: tenth },
+      target: { atMost: 2 * tenth },
+    });
+  }
+}
+
+async function stepsAt(bench: Bench, stored: number): Promise<Record<string, () => Promise<number>>> {
+  const { env, query } = await bench.deploy();
+  const settings = built('./libs/kernel/src').readSettings({ ...env, PORT: '0' });
+  const { app, url, stop } = await built('./apps/gateway/src/gateway').startGateway({
+    settings,
+    role: 'api',
+  });
+  bench.onEnd(stop);
+  const api = await new Api(url, env.RAILCLERK_API_KEY).createClient();
+
+  const fromNow = (days: number) => new Date(Date.now() + days * DAY);
+  const queued = stored / 10;
+  await query(fillWith('accepted'), [
+    api.clientId,
+    'PL-KSEF',
+    LANES,
+    stored - queued,
+    fromNow(-30),
+    deadlineBetween(fromNow(-30), fromNow(-28)),
+  ]);
+  await query(fillWith('queued'), [
+    api.clientId,
+    'PL-KSEF',
+    LANES,
+    queued,
+    fromNow(-0.01),
+    deadlineBetween(fromNow(-0.01), fromNow(2)),
+  ]);
+  await query('VACUUM ANALYZE');
+  await query('CHECKPOINT');
+  const [{ seller }] = await query('SELECT seller FROM lanes ORDER BY id LIMIT 1');
+
+  const lanes = app.get(built('./libs/delivery/src/lanes').Lanes);
+  const transitions = app.get(built('./libs/delivery/src').Transitions);
+  const sweep = app.get(built('./libs/deadlines/src/alerts/deadline-sweep').DeadlineSweep);
+  const list = (filter: string) => () =>
+    bench.time(async () => {
+      const { body } = await api.get(`/invoices?limit=100${filter}`);
+      if (body.data?.length !== 100) throw new Error(`Listing ${filter} gave no full page.`);
+    });
+
+  return {
+    'Leasing a lane and claiming 10': () =>
+      bench.time(async () => {
+        const [{ lease }] = await lanes.leaseDue(1);
+        if ((await transitions.claim(lease, { size: 10 })).length !== 10)
+          throw new Error('Nothing was claimed.');
+        await lanes.release(lease, {});
+      }),
+    'Listing the newest 100': list(''),
+    'Listing 100 queued': list('&status=queued'),
+    'Listing 100 accepted': list('&status=accepted'),
+    "Listing 100 of one seller's": list(`&seller=${seller}`),
+    'The alert sweep, with 100 due': async () => {
+      await query(
+        `UPDATE deadline_watches SET starts_at = now() - interval '3 days', next_alert_at = now()
+         WHERE invoice_id IN (SELECT invoice_id FROM deadline_watches WHERE starts_at > now() - interval '1 day' LIMIT 100)`,
+      );
+      return bench.time(() => sweep.sweep());
+    },
+  };
+}
