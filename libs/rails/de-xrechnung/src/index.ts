@@ -13,7 +13,7 @@ export const xrechnung = defineRail({
   model,
   // None is published, so nothing is counted.
   caps: {
-    source: 'https://xeinkauf.de/xrechnung/',
+    source: "OpenPeppol's AS4 profile 2.0.3; a mail server's limits are its operator's",
     checkedOn: '2026-12-31',
     groups: {
       send: { windows: [], per: 'gateway' },
