@@ -1,0 +1,93 @@
+import type { AlertKind, CareReason, InboxItem, Invoice, RouteState, Schemas } from '../api/types';
+
+/** Red is kept for what can cost a fine. */
+export type Tone = 'danger' | 'warning' | 'info' | 'good' | 'neutral';
+
+export interface Term {
+  readonly label: string;
+  readonly tone: Tone;
+}
+
+export interface ExplainedTerm extends Term {
+  readonly meaning: string;
+}
+
+export const STATUSES: Record<Invoice['status'], Term> = {
+  queued: { label: 'Queued', tone: 'neutral' },
+  sending: { label: 'Sending', tone: 'info' },
+  submitted: { label: 'Submitted', tone: 'info' },
+  reconciling: { label: 'Reconciling', tone: 'warning' },
+  accepted: { label: 'Accepted', tone: 'good' },
+  rejected: { label: 'Rejected', tone: 'danger' },
+  dead_letter: { label: 'Dead letter', tone: 'danger' },
+  cancelled: { label: 'Cancelled', tone: 'neutral' },
+};
+
+export const TYPES: Record<Invoice['type'], Term> = {
+  invoice: { label: 'Invoice', tone: 'neutral' },
+  credit_note: { label: 'Credit note', tone: 'neutral' },
+  correction: { label: 'Correction', tone: 'neutral' },
+  advance: { label: 'Advance', tone: 'neutral' },
+};
+
+export const VERDICTS: Record<InboxItem['verdict'], Term> = {
+  valid: { label: 'Valid', tone: 'good' },
+  invalid: { label: 'Invalid', tone: 'danger' },
+  unverified: { label: 'Unverified', tone: 'warning' },
+  unreadable: { label: 'Unreadable', tone: 'danger' },
+};
+
+export const HEALTHS: Record<RouteState['health'], Term> = {
+  ok: { label: 'Healthy', tone: 'good' },
+  degraded: { label: 'Degraded', tone: 'warning' },
+  down: { label: 'Down', tone: 'danger' },
+  paused: { label: 'Paused', tone: 'warning' },
+};
+
+export const WAITS: Record<NonNullable<Schemas['LaneForecast']['waits_for']>, Term> = {
+  route_paused: { label: 'Route paused', tone: 'warning' },
+  credential: { label: 'Needs a credential', tone: 'danger' },
+  rail_down: { label: 'Rail down', tone: 'danger' },
+  throttled: { label: 'Throttled', tone: 'warning' },
+  retry: { label: 'Retrying', tone: 'warning' },
+  cap: { label: 'At its cap', tone: 'neutral' },
+};
+
+export const MODES: Record<Schemas['Mode'], ExplainedTerm> = {
+  sandbox: { label: 'Sandbox', tone: 'info', meaning: 'Invoices go to simulators. Nothing is filed.' },
+  test: { label: 'Test', tone: 'warning', meaning: "Invoices go to the authorities' test systems." },
+  live: { label: 'Live', tone: 'good', meaning: 'Invoices are filed, with legal effect.' },
+};
+
+export const CARE_REASONS: Record<CareReason, ExplainedTerm> = {
+  rejected: {
+    label: 'Rejected',
+    tone: 'danger',
+    meaning: 'The rail refused it, so it is not filed. Correct it and submit it again.',
+  },
+  dead_letter: {
+    label: 'Dead letter',
+    tone: 'danger',
+    meaning: 'Sending failed and has stopped. Retry it once the cause is gone.',
+  },
+  outcome_unknown: {
+    label: 'Outcome unknown',
+    tone: 'warning',
+    meaning: "It may have arrived. Look in the rail's portal before you send it again.",
+  },
+  stalled: { label: 'Stalled', tone: 'warning', meaning: 'It is still being tried, and has stopped moving.' },
+  refused_by_buyer: {
+    label: 'Refused by buyer',
+    tone: 'warning',
+    meaning: 'It was delivered and then refused. Settle the reason with the buyer.',
+  },
+};
+
+export const ALERT_KINDS: Record<AlertKind, Term> = {
+  deadline_missed: { label: 'Deadline missed', tone: 'danger' },
+  deadline_at_risk: { label: 'Deadline at risk', tone: 'danger' },
+  rail_down: { label: 'Rail down', tone: 'danger' },
+  credential: { label: 'Credential', tone: 'warning' },
+  deadline_80: { label: '80% of time used', tone: 'warning' },
+  deadline_50: { label: 'Half of time used', tone: 'neutral' },
+};

@@ -1,0 +1,57 @@
+import { Compass, Lock } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
+import { useLocation } from 'wouter-preact';
+import { useMe } from '../api/queries';
+import { Page } from '../ui/layout';
+import { closeDialog } from '../ui/overlays';
+import { Empty, Failure } from '../ui/states';
+import { MENU } from './sections';
+
+/** Shows the page that the address names. A new page starts at its top, and takes the keyboard's focus. */
+export function Pages(): VNode {
+  const [path] = useLocation();
+  const main = useRef<HTMLElement>(null);
+  const firstPath = useRef<string | null>(path);
+  useEffect(() => {
+    if (firstPath.current === path) return;
+    firstPath.current = null;
+    closeDialog();
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [path]);
+  return (
+    <main id="content" ref={main} tabIndex={-1}>
+      <PageAt key={path} path={path} />
+    </main>
+  );
+}
+
+function PageAt({ path }: { path: string }): VNode {
+  const [fault, reset] = useErrorBoundary() as [Error | undefined, () => void];
+  const { scopes } = useMe();
+  const [, name = '', id] = path.split('/');
+  const section = Object.values(MENU)
+    .flat()
+    .find((candidate) => candidate.path === `/${name}`);
+
+  if (fault) return <Failure error={fault} title="This page could not be drawn" onRetry={reset} />;
+  if (section && !scopes.includes(section.needs)) {
+    return (
+      <Page title={section.label}>
+        <Empty icon={Lock} title="This key cannot open this page">
+          Sign in with a key that has the scope {section.needs}, or choose another page from the menu.
+        </Empty>
+      </Page>
+    );
+  }
+  if (section && !id) return <section.page />;
+  if (section?.itemPage && id) return <section.itemPage id={id} />;
+  return (
+    <Page title="Not found">
+      <Empty icon={Compass} title="There is no such page">
+        Choose one from the menu.
+      </Empty>
+    </Page>
+  );
+}

@@ -1,0 +1,88 @@
+import {
+  Bell,
+  Building2,
+  FileText,
+  FlaskConical,
+  Gauge,
+  Inbox,
+  KeyRound,
+  LifeBuoy,
+  type LucideIcon,
+  ShieldCheck,
+  Webhook,
+} from 'lucide-preact';
+import type { FunctionComponent } from 'preact';
+import type { Overview, Scope } from '../api/types';
+import { AlertsPage } from '../pages/care/alerts-page';
+import { CarePage } from '../pages/care/care-page';
+import { InboxItemPage } from '../pages/inbox/inbox-item-page';
+import { InboxPage } from '../pages/inbox/inbox-page';
+import { InvoicePage } from '../pages/invoices/invoice-page';
+import { InvoicesPage } from '../pages/invoices/invoices-page';
+import { OverviewPage } from '../pages/overview/overview-page';
+import { ClientsPage } from '../pages/setup/clients-page';
+import { CredentialsPage } from '../pages/setup/credentials-page';
+import { KeysPage } from '../pages/setup/keys-page';
+import { WebhookPage } from '../pages/setup/webhook-page';
+import { WebhooksPage } from '../pages/setup/webhooks-page';
+import { TryPage } from '../pages/try/try-page';
+
+export interface Section {
+  readonly path: string;
+  readonly label: string;
+  readonly icon: LucideIcon;
+  readonly needs: Scope;
+  readonly page: FunctionComponent;
+  /** The page at `path/{id}`. */
+  readonly itemPage?: FunctionComponent<{ id: string }>;
+  /** What waits for a person there. */
+  readonly waiting?: (overview: Overview) => readonly { count: number }[];
+}
+
+/** The console's pages, under the headings of its menu. */
+export const MENU: Readonly<Record<string, readonly Section[]>> = {
+  Watch: [
+    { path: '/', label: 'Overview', icon: Gauge, needs: 'read', page: OverviewPage },
+    {
+      path: '/care',
+      label: 'Care',
+      icon: LifeBuoy,
+      needs: 'read',
+      page: CarePage,
+      waiting: ({ care }) => care,
+    },
+    {
+      path: '/alerts',
+      label: 'Alerts',
+      icon: Bell,
+      needs: 'read',
+      page: AlertsPage,
+      waiting: ({ alerts }) => alerts,
+    },
+  ],
+  Documents: [
+    {
+      path: '/invoices',
+      label: 'Invoices',
+      icon: FileText,
+      needs: 'read',
+      page: InvoicesPage,
+      itemPage: InvoicePage,
+    },
+    { path: '/inbox', label: 'Inbox', icon: Inbox, needs: 'read', page: InboxPage, itemPage: InboxItemPage },
+    { path: '/try', label: 'Try it', icon: FlaskConical, needs: 'submit', page: TryPage },
+  ],
+  'Set-up': [
+    { path: '/credentials', label: 'Credentials', icon: ShieldCheck, needs: 'admin', page: CredentialsPage },
+    { path: '/keys', label: 'API keys', icon: KeyRound, needs: 'admin', page: KeysPage },
+    {
+      path: '/webhooks',
+      label: 'Webhooks',
+      icon: Webhook,
+      needs: 'admin',
+      page: WebhooksPage,
+      itemPage: WebhookPage,
+    },
+    { path: '/clients', label: 'Clients', icon: Building2, needs: 'operator', page: ClientsPage },
+  ],
+};

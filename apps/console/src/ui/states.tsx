@@ -1,0 +1,77 @@
+import type { UseQueryResult } from '@tanstack/preact-query';
+import type { LucideIcon } from 'lucide-preact';
+import type { ComponentChildren, VNode } from 'preact';
+import { ApiError } from '../api/client';
+import { formatSpan } from '../lib/time';
+import { Notice } from './badge';
+
+interface EmptyProps {
+  readonly icon: LucideIcon;
+  readonly title: string;
+  readonly action?: ComponentChildren;
+  readonly children: ComponentChildren;
+}
+
+export function Empty({ icon: Icon, title, action, children }: EmptyProps): VNode {
+  return (
+    <div class="empty">
+      <Icon />
+      <strong>{title}</strong>
+      <p class="muted">{children}</p>
+      {action}
+    </div>
+  );
+}
+
+interface FailureProps {
+  readonly error: Error;
+  readonly title?: string;
+  readonly onRetry?: () => unknown;
+}
+
+export function Failure({ error, title, onRetry }: FailureProps): VNode {
+  const requestId = error instanceof ApiError && error.status >= 500 && error.problem.request_id;
+  return (
+    <Notice tone="danger" title={title} actions={onRetry && <button onClick={onRetry}>Try again</button>}>
+      {error.message} {requestId && `The log has it as request ${requestId}.`}
+    </Notice>
+  );
+}
+
+interface LoadedProps<Data> {
+  readonly query: UseQueryResult<Data>;
+  readonly children: (data: Data) => ComponentChildren;
+}
+
+/** Shows a query's data, and says so whenever that is missing or no longer fresh. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>): VNode {
+  const { data, error, failureReason, refetch } = query;
+  const waitMs = failureReason instanceof ApiError ? failureReason.retryAfterMs : undefined;
+  return (
+    <>
+      {waitMs && (
+        <Notice tone="warning" title="Waiting for the read budget">
+          The gateway asked for a pause of {formatSpan(waitMs)}. This goes on by itself.
+        </Notice>
+      )}
+      {error && (
+        <Failure
+          error={error}
+          title={data ? 'What you see is out of date' : 'This could not be loaded'}
+          onRetry={() => refetch()}
+        />
+      )}
+      {data !== undefined ? children(data) : !error && <Skeleton />}
+    </>
+  );
+}
+
+function Skeleton(): VNode {
+  return (
+    <div class="skeleton" role="status" aria-busy="true" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}

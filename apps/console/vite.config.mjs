@@ -1,0 +1,13 @@
+export default {
+  base: '/console/',
+  build: {
+    outDir: '../../dist/apps/console',
+    emptyOutDir: true,
+    // The content security policy allows no data: address.
+    assetsInlineLimit: 0,
+    // The first with light-dark().
+    cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+    license: { fileName: 'licenses.md' },
+    reportCompressedSize: false,
+  },
+};
