@@ -33,3 +33,15 @@ export function Notice({ tone, title, actions, children }: NoticeProps): VNode {
     </div>
   );
 }
+
+export function Chips({ of }: { of: readonly string[] }): VNode {
+  return (
+    <span class="badges">
+      {of.map((name) => (
+        <code key={name} class="chip">
+          {name}
+        </code>
+      ))}
+    </span>
+  );
+}

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { DAY, formatInstant, formatRelative, formatTimeLeft, HOUR, msUntil, SECOND } from '../lib/time';
-import type { Tone } from '../lib/vocabulary';
 
 /** Reads the text again each second, and draws only when it has changed. */
 function useTicking(read: () => string): string {
@@ -13,7 +12,7 @@ function useTicking(read: () => string): string {
   return read();
 }
 
-export function urgencyOf(deadline: string): Tone {
+export function urgencyOf(deadline: string): 'danger' | 'warning' | 'neutral' {
   const ms = msUntil(deadline);
   if (ms < 6 * HOUR) return 'danger';
   return ms < DAY ? 'warning' : 'neutral';

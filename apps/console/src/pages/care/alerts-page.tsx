@@ -1,0 +1,197 @@
+import { useQuery } from '@tanstack/preact-query';
+import { BellOff, CheckCheck } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import { api, byId, dataOf } from '../../api/client';
+import { useOverview } from '../../api/queries';
+import type { Alert, Schemas } from '../../api/types';
+import { counted } from '../../lib/format';
+import { now } from '../../lib/time';
+import { useUrlFilter } from '../../lib/url-filter';
+import { ALERT_KINDS, STATUSES } from '../../lib/vocabulary';
+import { Badge } from '../../ui/badge';
+import { ActionButton, DialogButton } from '../../ui/buttons';
+import { ChoiceFilter, Filters, NoMatch } from '../../ui/filters';
+import { Trouble } from '../../ui/findings';
+import { Card, Page, TwoLines } from '../../ui/layout';
+import { FormDialog } from '../../ui/overlays';
+import { Paged } from '../../ui/paged';
+import { Empty, Loaded } from '../../ui/states';
+import { Table } from '../../ui/table';
+import { Deadline, Relative } from '../../ui/time';
+import { CredentialDialog } from '../setup/credential-dialog';
+import { type Cause, Causes, LaneFilters } from './causes';
+
+type AlertFilter = Schemas['AlertFilter'];
+
+const EVERY_KIND: Cause[] = Object.entries(ALERT_KINDS).map(([name, term]) => ({ name, ...term }));
+
+export function AlertsPage(): VNode {
+  const overview = useOverview();
+  const cause = useUrlFilter('kind');
+  const filter = useUrlFilter('route', 'seller', 'acknowledged');
+  const acknowledged = filter.values.acknowledged === 'true';
+  const quiet = (
+    <Empty icon={BellOff} title="No alert to acknowledge">
+      One is raised when a deadline nears, a rail fails or a credential stops working.
+    </Empty>
+  );
+  return (
+    <Page
+      title="Alerts"
+      lead="Warnings by cause, with the nearest deadline first. Acknowledging one changes nothing in delivery."
+    >
+      <Loaded query={overview}>
+        {({ alerts }) => {
+          const causes = acknowledged
+            ? EVERY_KIND
+            : alerts.map(({ kind, count }) => ({ ...ALERT_KINDS[kind], name: kind, count }));
+          const kind = (causes.find(({ name }) => name === cause.values.kind) ?? causes[0])?.name;
+          const query = { ...filter.values, acknowledged, kind };
+          return (
+            <>
+              {kind && <Causes causes={causes} chosen={kind} onChoose={(name) => cause.set('kind', name)} />}
+              <Card>
+                <Filters filter={filter}>
+                  <LaneFilters filter={filter} />
+                  <ChoiceFilter
+                    filter={filter}
+                    name="acknowledged"
+                    label="Show"
+                    blank="Unacknowledged"
+                    choices={[['true', 'Acknowledged']]}
+                  />
+                </Filters>
+                <Paged
+                  name={['alerts', query]}
+                  list={(paging) =>
+                    dataOf(api.GET('/alerts', { params: { query: { ...query, ...paging } } }))
+                  }
+                  empty={filter.isEmpty ? quiet : <NoMatch filter={filter} />}
+                >
+                  {(items) => <AlertTable alerts={items} filter={query} />}
+                </Paged>
+              </Card>
+            </>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}
+
+function AlertTable({ alerts, filter }: { alerts: Alert[]; filter: AlertFilter }): VNode {
+  const aboutInvoices = alerts.some(({ invoice_id }) => invoice_id);
+  return (
+    <>
+      <div class="advice">
+        <p class="grow">{alerts[0]?.advice}</p>
+        {!filter.acknowledged && (
+          <DialogButton
+            label="Acknowledge all"
+            icon={CheckCheck}
+            look="primary"
+            needs="admin"
+            opens={<AcknowledgeDialog filter={filter} />}
+          />
+        )}
+      </div>
+      <Table
+        rows={alerts}
+        keyOf={({ id }) => id}
+        columns={[
+          {
+            title: 'About',
+            kind: 'name',
+            cell: ({ invoice_id, number, host, seller, route }) => (
+              <TwoLines
+                main={invoice_id ? <Link href={`/invoices/${invoice_id}`}>{number}</Link> : (host ?? seller)}
+                sub={route}
+              />
+            ),
+          },
+          aboutInvoices && {
+            title: 'Deadline',
+            cell: (alert) => (
+              <Deadline at={alert.deadline_at} zone={alert.time_zone} running={!alert.outdated} />
+            ),
+          },
+          aboutInvoices && {
+            title: 'Status now',
+            cell: ({ status }) => status && <Badge {...STATUSES[status]} />,
+          },
+          {
+            title: 'What holds it up',
+            kind: 'wide',
+            cell: ({ error, outdated }) =>
+              outdated ? <span class="muted">This no longer applies.</span> : <Trouble error={error} />,
+          },
+          { title: 'Raised', cell: ({ created_at }) => <Relative at={created_at} /> },
+          { title: 'Actions', kind: 'actions', cell: (alert) => <AlertActions {...alert} /> },
+        ]}
+      />
+    </>
+  );
+}
+
+function AlertActions({ id, kind, route, seller, acknowledged_at }: Alert): VNode {
+  const acknowledge = async (): Promise<string> => {
+    await api.POST('/alerts/{id}/acknowledge', byId(id));
+    return 'Acknowledged 1 alert.';
+  };
+  return (
+    <>
+      {kind === 'credential' && seller && (
+        <DialogButton
+          label="Replace credential"
+          needs="admin"
+          opens={<CredentialDialog route={route} seller={seller} />}
+        />
+      )}
+      {acknowledged_at ? (
+        <span class="muted">
+          Acknowledged <Relative at={acknowledged_at} />
+        </span>
+      ) : (
+        <ActionButton label="Acknowledge" needs="admin" does={acknowledge} />
+      )}
+    </>
+  );
+}
+
+/** Takes only the alerts that it counted: one raised while the question is open stays unacknowledged. */
+function AcknowledgeDialog({ filter }: { filter: AlertFilter }): VNode {
+  const query = useQuery({
+    queryKey: ['alert-selection', filter],
+    queryFn: async () => {
+      const selection = { ...filter, created_before: new Date(now()).toISOString() };
+      return { selection, ...(await dataOf(api.GET('/alerts/count', { params: { query: selection } }))) };
+    },
+    gcTime: 0,
+    staleTime: 'static',
+  });
+  const subject = query.data ? counted(query.data.count, 'alert') : 'alerts';
+  const acknowledge = async (): Promise<string> => {
+    const { count } = await dataOf(
+      api.POST('/alerts/acknowledge', { body: query.data?.selection ?? filter }),
+    );
+    return `Acknowledged ${counted(count, 'alert')}.`;
+  };
+  return (
+    <FormDialog
+      title={`Acknowledge ${subject}?`}
+      confirm={`Acknowledge ${subject}`}
+      disabled={!query.data?.count}
+      onSubmit={acknowledge}
+    >
+      <Loaded query={query}>
+        {() => (
+          <p>
+            This records that a person has seen them. Deadlines keep running, and later alerts are still
+            raised.
+          </p>
+        )}
+      </Loaded>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,181 @@
+import { useQuery, type UseQueryResult } from '@tanstack/preact-query';
+import { RotateCw } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { api, dataOf } from '../../api/client';
+import type { CareItem, CareReason } from '../../api/types';
+import { counted } from '../../lib/format';
+import { DialogButton } from '../../ui/buttons';
+import { Checkbox, Input, textOf } from '../../ui/fields';
+import { FormDialog } from '../../ui/overlays';
+import { Loaded } from '../../ui/states';
+
+export interface CareFilter {
+  readonly reason: CareReason;
+  readonly route?: string;
+  readonly seller?: string;
+}
+
+interface Target {
+  readonly filter: CareFilter;
+  /** Left out, all that match the filter. */
+  readonly invoices?: readonly Pick<CareItem, 'invoice_id' | 'number'>[];
+}
+
+/** The causes that leave delivery unfinished. */
+const UNFINISHED: readonly CareReason[] = ['dead_letter', 'outcome_unknown', 'stalled'];
+const MOST_RESOLVED_AT_ONCE = 500;
+
+export function CareActions({ suffix = '', ...target }: Target & { suffix?: string }): VNode {
+  const unfinished = UNFINISHED.includes(target.filter.reason);
+  return (
+    <>
+      <DialogButton label={`Dismiss${suffix}`} needs="admin" opens={<DismissDialog {...target} />} />
+      {unfinished && (
+        <DialogButton label={`Resolve${suffix}`} needs="admin" opens={<ResolveDialog {...target} />} />
+      )}
+      {unfinished && (
+        <DialogButton
+          label={`Retry${suffix}`}
+          icon={RotateCw}
+          look="primary"
+          needs="admin"
+          opens={<RetryDialog {...target} />}
+        />
+      )}
+    </>
+  );
+}
+
+type Selection = CareFilter & { readonly invoice_ids?: string[]; readonly expected_count: number };
+
+/** Carries the count that the person sees, so that the gateway does nothing if the list has changed since. */
+function useSelection({ filter, invoices }: Target): {
+  query: UseQueryResult<Selection>;
+  subject: string;
+  none: boolean;
+} {
+  const query = useQuery({
+    queryKey: ['care-selection', filter, invoices],
+    queryFn: async (): Promise<Selection> => {
+      const { count } = invoices
+        ? { count: invoices.length }
+        : await dataOf(api.GET('/care/count', { params: { query: filter } }));
+      return { ...filter, invoice_ids: invoices?.map(({ invoice_id }) => invoice_id), expected_count: count };
+    },
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+  });
+  const count = query.data?.expected_count;
+  return { query, subject: count === undefined ? 'invoices' : counted(count, 'invoice'), none: !count };
+}
+
+function RetryDialog(target: Target): VNode {
+  const { query, subject, none } = useSelection(target);
+  const retry = async (form: FormData): Promise<string> => {
+    const { count } = await dataOf(
+      api.POST('/care/retry', { body: { expected_count: 0, ...query.data, resend: form.has('resend') } }),
+    );
+    return `Retrying ${counted(count, 'invoice')}.`;
+  };
+  return (
+    <FormDialog title={`Retry ${subject}?`} confirm={`Retry ${subject}`} disabled={none} onSubmit={retry}>
+      <Loaded query={query}>
+        {() => (
+          <p>
+            Each is tried again now, nearest deadline first. Where an earlier attempt may have arrived, the
+            rail is asked about it first.
+          </p>
+        )}
+      </Loaded>
+      {target.filter.reason === 'outcome_unknown' && (
+        <Checkbox
+          name="resend"
+          label="Send again even if the rail cannot say"
+          help="Tick this only after looking in the rail's own portal. If the first attempt did arrive, the invoice is filed twice."
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+function DismissDialog(target: Target): VNode {
+  const { query, subject, none } = useSelection(target);
+  const dismiss = async (form: FormData): Promise<string> => {
+    const { count } = await dataOf(
+      api.POST('/care/dismiss', { body: { expected_count: 0, ...query.data, note: textOf(form, 'note') } }),
+    );
+    return `Dismissed ${counted(count, 'invoice')}.`;
+  };
+  return (
+    <FormDialog
+      title={`Dismiss ${subject}?`}
+      confirm={`Dismiss ${subject}`}
+      destructive
+      disabled={none}
+      onSubmit={dismiss}
+    >
+      <Loaded query={query}>
+        {() => (
+          <p>Dismissing files nothing. It takes an invoice off this list, and stops its deadline alerts.</p>
+        )}
+      </Loaded>
+      <Input
+        label="Note"
+        name="note"
+        required
+        help="Why nothing more needs doing. It is kept with the evidence."
+      />
+    </FormDialog>
+  );
+}
+
+/** Each invoice needs its own id from the authority, so this lists them even for a whole filter. */
+function ResolveDialog({ filter, invoices }: Target): VNode {
+  const [railIds, setRailIds] = useState<Record<string, string>>({});
+  const query = useQuery({
+    queryKey: ['care-resolvable', filter, invoices],
+    queryFn: async () =>
+      invoices ??
+      (await dataOf(api.GET('/care', { params: { query: { ...filter, limit: MOST_RESOLVED_AT_ONCE } } })))
+        .data,
+    gcTime: 0,
+    staleTime: 'static',
+  });
+  const given = Object.entries(railIds).filter(([, railId]) => railId);
+  const resolve = async (form: FormData): Promise<string> => {
+    const note = textOf(form, 'note') || undefined;
+    const items = given.map(([invoice_id, rail_id]) => ({ invoice_id, rail_id, note }));
+    const { count } = await dataOf(api.POST('/care/resolve', { body: { items } }));
+    return `Resolved ${counted(count, 'invoice')}.`;
+  };
+  return (
+    <FormDialog
+      title="Resolve as filed"
+      confirm={`Resolve ${counted(given.length, 'invoice')}`}
+      disabled={given.length === 0}
+      onSubmit={resolve}
+    >
+      <p>
+        Enter the id under which the rail holds each invoice. It then counts as accepted, and is never sent
+        again. Those left blank stay in care.
+      </p>
+      <div class="stack">
+        <Loaded query={query}>
+          {(listed) =>
+            listed.map(({ invoice_id, number }) => (
+              <Input
+                key={invoice_id}
+                label={`The rail's id for ${number}`}
+                onInput={({ currentTarget: { value } }) =>
+                  setRailIds((ids) => ({ ...ids, [invoice_id]: value.trim() }))
+                }
+              />
+            ))
+          }
+        </Loaded>
+      </div>
+      <Input label="Note" name="note" help="Optional. It is kept with the evidence." />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,128 @@
+import { useQuery } from '@tanstack/preact-query';
+import type { VNode } from 'preact';
+import { api, dataOf } from '../../api/client';
+import type { Schemas } from '../../api/types';
+import { counted, inWords } from '../../lib/format';
+import { formatInstant } from '../../lib/time';
+import { STATUSES } from '../../lib/vocabulary';
+import { Badge } from '../../ui/badge';
+import { DownloadButton } from '../../ui/buttons';
+import { Trouble } from '../../ui/findings';
+import { Facts, TwoLines } from '../../ui/layout';
+import { Dialog } from '../../ui/overlays';
+import { Loaded } from '../../ui/states';
+import { Table } from '../../ui/table';
+import { CareActions } from './care-actions';
+
+/** Evidence has a budget of ten a minute, so it is read when it is opened and never again by itself. */
+export function EvidenceDialog({ id }: { id: string }): VNode {
+  const params = { path: { invoice_id: id } };
+  const query = useQuery({
+    queryKey: ['evidence', id],
+    queryFn: () => dataOf(api.GET('/care/{invoice_id}/evidence', { params })),
+    staleTime: 'static',
+    gcTime: 0,
+  });
+  return (
+    <Dialog title={query.data ? `Evidence for ${query.data.invoice.number}` : 'Evidence'} wide>
+      <Loaded query={query}>
+        {({ invoice, attempts, actions, files }) => (
+          <>
+            <Facts
+              of={{
+                Status: <Badge {...STATUSES[invoice.status]} />,
+                Route: invoice.route,
+                Seller: <TwoLines main={invoice.seller_name} sub={invoice.seller} />,
+                Buyer: <TwoLines main={invoice.buyer_name} sub={invoice.buyer} />,
+              }}
+            />
+            <h3>Attempts</h3>
+            {attempts.length > 0 ? (
+              <Attempts attempts={attempts} />
+            ) : (
+              <p class="muted">It has never been sent.</p>
+            )}
+            {actions.length > 0 && (
+              <>
+                <h3>What people did</h3>
+                <Table
+                  rows={actions}
+                  keyOf={(_, index) => index}
+                  columns={[
+                    {
+                      title: 'Action',
+                      kind: 'name',
+                      cell: ({ name, note }) => <TwoLines main={inWords(name)} sub={note} />,
+                    },
+                    { title: 'When', cell: ({ at }) => formatInstant(at, 'second') },
+                    { title: 'Key', kind: 'wide', cell: ({ actor }) => <code>{actor}</code> },
+                  ]}
+                />
+              </>
+            )}
+            <h3>Files</h3>
+            <Table
+              rows={files}
+              keyOf={({ name }) => name}
+              columns={[
+                {
+                  title: 'File',
+                  kind: 'name',
+                  cell: ({ name, size }) => <TwoLines main={name} sub={counted(size, 'byte')} />,
+                },
+                { title: 'SHA-256', kind: 'wide', cell: ({ sha256 }) => <code>{sha256}</code> },
+              ]}
+            />
+            <footer class="actions">
+              <DownloadButton
+                label="ZIP"
+                name={`${invoice.number}-evidence`}
+                fetches={() => api.GET('/care/{invoice_id}/evidence.zip', { params, parseAs: 'blob' })}
+              />
+              <span class="grow" />
+              {invoice.care_reason && (
+                <CareActions
+                  filter={{ reason: invoice.care_reason }}
+                  invoices={[{ invoice_id: id, number: invoice.number }]}
+                />
+              )}
+            </footer>
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+function Attempts({ attempts }: { attempts: Schemas['AttemptEvidence'][] }): VNode {
+  return (
+    <Table
+      rows={attempts}
+      keyOf={({ number }) => number}
+      columns={[
+        {
+          title: 'Attempt',
+          kind: 'name',
+          cell: ({ number, started_at }) => (
+            <TwoLines main={`Attempt ${number}`} sub={formatInstant(started_at, 'second')} />
+          ),
+        },
+        { title: 'Outcome', cell: ({ outcome }) => inWords(outcome ?? 'no answer yet') },
+        {
+          title: "The rail's words",
+          kind: 'wide',
+          cell: ({ code, message, references }) => (
+            <>
+              {code && <Trouble error={{ code, message: message ?? '' }} />}
+              {Object.entries(references).map(([name, value]) => (
+                <span key={name} class="sub">
+                  {inWords(name)} <code>{value}</code>
+                </span>
+              ))}
+            </>
+          ),
+        },
+      ]}
+    />
+  );
+}

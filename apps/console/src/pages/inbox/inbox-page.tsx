@@ -1,0 +1,133 @@
+import { useQuery } from '@tanstack/preact-query';
+import { Inbox, RefreshCw } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import { api, dataOf, everyItem } from '../../api/client';
+import { REFRESH } from '../../api/queries';
+import type { InboxItem, Lister } from '../../api/types';
+import { counted, formatMoney } from '../../lib/format';
+import { formatDay } from '../../lib/time';
+import { useUrlFilter } from '../../lib/url-filter';
+import { VERDICTS } from '../../lib/vocabulary';
+import { Badge, Notice } from '../../ui/badge';
+import { ActionButton } from '../../ui/buttons';
+import { ExportButton } from '../../ui/export-button';
+import { choicesOf } from '../../ui/fields';
+import { ChoiceFilter, Filters, NoMatch, TextFilter, useRouteChoices } from '../../ui/filters';
+import { Card, Page, TwoLines } from '../../ui/layout';
+import { Paged } from '../../ui/paged';
+import { Empty } from '../../ui/states';
+import { type Column, Table } from '../../ui/table';
+import { Relative } from '../../ui/time';
+
+const EXPORTED = [
+  'id',
+  'mode',
+  'route',
+  'recipient',
+  'rail_id',
+  'verdict',
+  'type',
+  'number',
+  'issue_date',
+  'seller',
+  'seller_name',
+  'currency',
+  'total',
+  'received_at',
+] as const;
+const FAILURES_SHOWN = 3;
+
+const COLUMNS: Column<InboxItem>[] = [
+  {
+    title: 'Invoice',
+    kind: 'name',
+    cell: ({ id, number, rail_id, issue_date }) => (
+      <TwoLines
+        main={<Link href={`/inbox/${id}`}>{number ?? rail_id}</Link>}
+        sub={issue_date && formatDay(issue_date)}
+      />
+    ),
+  },
+  { title: 'Verdict', cell: ({ verdict }) => <Badge {...VERDICTS[verdict]} /> },
+  { title: 'From', cell: ({ seller, seller_name }) => <TwoLines main={seller_name} sub={seller} /> },
+  {
+    title: 'To',
+    cell: ({ recipient, buyer_name, route }) => <TwoLines main={buyer_name ?? recipient} sub={route} />,
+  },
+  { title: 'Total', kind: 'number', cell: ({ total, currency }) => total && formatMoney(total, currency) },
+  { title: 'Received', cell: ({ received_at }) => <Relative at={received_at} /> },
+];
+
+export function InboxPage(): VNode {
+  const filter = useUrlFilter('q', 'verdict', 'route', 'recipient', 'issued_from', 'issued_to');
+  const list: Lister<InboxItem> = (paging) =>
+    dataOf(api.GET('/inbox', { params: { query: { ...filter.values, ...paging } } }));
+  const fetchNow = async (): Promise<string> => {
+    const { count } = await dataOf(api.POST('/inbox/sync', { body: {} }));
+    return `Started ${counted(count, 'sync')}.`;
+  };
+  const none = (
+    <Empty
+      icon={Inbox}
+      title="Nothing has been received"
+      action={
+        <Link class="button" href="/credentials">
+          Go to the credentials
+        </Link>
+      }
+    >
+      Switch on receiving in a company's credential, and its suppliers' invoices show here.
+    </Empty>
+  );
+  return (
+    <Page
+      title="Inbox"
+      lead="Invoices sent to your companies, newest first."
+      actions={
+        <>
+          <ActionButton label="Fetch now" icon={RefreshCw} needs="admin" does={fetchNow} />
+          <ExportButton name="inbox" list={list} fields={EXPORTED} />
+        </>
+      }
+    >
+      <SyncFailures />
+      <Card>
+        <Filters filter={filter}>
+          <TextFilter filter={filter} name="q" label="Search" type="search" placeholder="Number or seller" />
+          <ChoiceFilter filter={filter} name="verdict" label="Verdict" choices={choicesOf(VERDICTS)} />
+          <ChoiceFilter filter={filter} name="route" label="Route" choices={useRouteChoices()} />
+          <TextFilter filter={filter} name="recipient" label="Recipient" placeholder="VAT number" />
+          <TextFilter filter={filter} name="issued_from" label="Issued from" type="date" />
+          <TextFilter filter={filter} name="issued_to" label="Issued to" type="date" />
+        </Filters>
+        <Paged
+          name={['inbox', filter.values]}
+          list={list}
+          empty={filter.isEmpty ? none : <NoMatch filter={filter} />}
+        >
+          {(items) => <Table rows={items} keyOf={({ id }) => id} columns={COLUMNS} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}
+
+function SyncFailures(): VNode | null {
+  const { data: syncs = [] } = useQuery({
+    queryKey: ['syncs'],
+    queryFn: () => everyItem((query) => dataOf(api.GET('/inbox/sync', { params: { query } }))),
+    refetchInterval: REFRESH.list,
+  });
+  const failing = syncs.filter(({ error }) => error);
+  if (failing.length === 0) return null;
+  return (
+    <Notice tone="warning" title={`The inbox may be incomplete: ${counted(failing.length, 'sync')} failed`}>
+      {failing.slice(0, FAILURES_SHOWN).map(({ route, seller, error, next_run_at }) => (
+        <p key={`${route} ${seller}`}>
+          {seller} on {route}, next tried <Relative at={next_run_at} />: {error?.message}
+        </p>
+      ))}
+    </Notice>
+  );
+}

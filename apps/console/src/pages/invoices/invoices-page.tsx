@@ -1,0 +1,140 @@
+import { FileText } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import { api, dataOf } from '../../api/client';
+import type { Invoice, Lister } from '../../api/types';
+import { formatMoney } from '../../lib/format';
+import { formatDay, formatInstant } from '../../lib/time';
+import { useUrlFilter } from '../../lib/url-filter';
+import { STATUSES, TYPES } from '../../lib/vocabulary';
+import { ExportButton } from '../../ui/export-button';
+import { choicesOf } from '../../ui/fields';
+import { ChoiceFilter, Filters, NoMatch, TextFilter, useRouteChoices } from '../../ui/filters';
+import { Card, Page, TwoLines } from '../../ui/layout';
+import { Paged } from '../../ui/paged';
+import { Empty } from '../../ui/states';
+import { type Column, Table } from '../../ui/table';
+import { Deadline } from '../../ui/time';
+import { isOpen, StatusBadges } from './standing';
+
+const EXPORTED = [
+  'id',
+  'mode',
+  'route',
+  'status',
+  'type',
+  'number',
+  'issue_date',
+  'seller',
+  'seller_name',
+  'buyer',
+  'buyer_name',
+  'currency',
+  'total',
+  'deadline_at',
+  'rail_id',
+  'buyer_status',
+  'care_reason',
+] as const;
+
+const COLUMNS: Column<Invoice>[] = [
+  {
+    title: 'Invoice',
+    kind: 'name',
+    cell: ({ id, number, type, issue_date }) => (
+      <TwoLines
+        main={<Link href={`/invoices/${id}`}>{number}</Link>}
+        sub={`${formatDay(issue_date)}${type === 'invoice' ? '' : `, ${TYPES[type].label.toLowerCase()}`}`}
+      />
+    ),
+  },
+  { title: 'Status', cell: (invoice) => <StatusBadges {...invoice} /> },
+  {
+    title: 'Seller',
+    cell: ({ seller, seller_name, route }) => <TwoLines main={seller_name ?? seller} sub={route} />,
+  },
+  { title: 'Buyer', cell: ({ buyer, buyer_name }) => <TwoLines main={buyer_name} sub={buyer} /> },
+  { title: 'Total', kind: 'number', cell: ({ total, currency }) => formatMoney(total, currency) },
+  {
+    title: 'Deadline',
+    cell: (invoice) => (
+      <Deadline at={invoice.deadline_at} zone={invoice.deadline?.time_zone} running={isOpen(invoice)} />
+    ),
+  },
+];
+
+export function InvoicesPage(): VNode {
+  const filter = useUrlFilter(
+    'q',
+    'status',
+    'route',
+    'seller',
+    'issued_from',
+    'issued_to',
+    'open',
+    'deadline_from',
+    'deadline_before',
+  );
+  const { open, ...values } = filter.values;
+  const query = { ...values, open: open ? true : undefined };
+  const list: Lister<Invoice> = (paging) =>
+    dataOf(api.GET('/invoices', { params: { query: { ...query, ...paging } } }));
+  const none = (
+    <Empty
+      icon={FileText}
+      title="No invoices yet"
+      action={
+        <Link class="button primary" href="/try">
+          Try one
+        </Link>
+      }
+    >
+      Those that your billing system submits show here, newest first.
+    </Empty>
+  );
+  return (
+    <Page
+      title="Invoices"
+      lead="Everything that this client has submitted, newest first."
+      actions={<ExportButton name="invoices" list={list} fields={EXPORTED} />}
+    >
+      <Card>
+        <Filters filter={filter}>
+          <TextFilter
+            filter={filter}
+            name="q"
+            label="Search"
+            type="search"
+            placeholder="Number, seller or buyer"
+          />
+          <ChoiceFilter filter={filter} name="status" label="Status" choices={choicesOf(STATUSES)} />
+          <ChoiceFilter filter={filter} name="route" label="Route" choices={useRouteChoices()} />
+          <TextFilter filter={filter} name="seller" label="Seller" placeholder="VAT number" />
+          <TextFilter filter={filter} name="issued_from" label="Issued from" type="date" />
+          <TextFilter filter={filter} name="issued_to" label="Issued to" type="date" />
+        </Filters>
+        <DueNote {...filter.values} />
+        <Paged
+          name={['invoices', query]}
+          list={list}
+          empty={filter.isEmpty ? none : <NoMatch filter={filter} />}
+        >
+          {(invoices) => <Table rows={invoices} keyOf={({ id }) => id} columns={COLUMNS} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}
+
+/** Puts in words the filters that only the overview's links set. */
+function DueNote({ open, deadline_from, deadline_before }: Partial<Record<string, string>>): VNode | null {
+  const bounds = Object.entries({ from: deadline_from, before: deadline_before }).flatMap(([word, at]) =>
+    at && Date.parse(at) ? [`${word} ${formatInstant(at, 'minute')}`] : [],
+  );
+  if (!open && bounds.length === 0) return null;
+  return (
+    <p class="advice">
+      Only {open && 'open'} invoices{bounds.length > 0 && ` that are due ${bounds.join(' and ')}`}.
+    </p>
+  );
+}

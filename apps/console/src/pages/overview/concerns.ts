@@ -1,0 +1,118 @@
+import type { Overview, RouteState, Schemas } from '../../api/types';
+import { counted, sum } from '../../lib/format';
+import { formatSpan, MINUTE } from '../../lib/time';
+import { linkTo } from '../../lib/url-filter';
+import { CARE_REASONS, type Tone } from '../../lib/vocabulary';
+
+/** Something in danger: what, why, and where to go. */
+export interface Concern {
+  readonly tone: Tone;
+  readonly title: string;
+  readonly why: string;
+  readonly deadline?: string | null;
+  readonly link?: { readonly label: string; readonly href: string };
+}
+
+export const openIn = ({ queued, in_flight, in_care }: Schemas['OpenCounts']): number =>
+  queued + in_flight + in_care;
+
+/** What concerns the whole gateway comes first, and the rest by nearest deadline. */
+export function concernsOf(overview: Overview): Concern[] {
+  const { now, routes, care } = overview;
+  const dueAt = ({ deadline }: Concern): number =>
+    deadline ? Date.parse(deadline) : Number.MAX_SAFE_INTEGER;
+  const causes = [...routes.flatMap((route) => concernsOfRoute(route, now)), ...care.map(concernOfCare)];
+  return [
+    ...idleWorkers(overview),
+    ...missedDeadlines(overview),
+    ...causes.sort((a, b) => dueAt(a) - dueAt(b)),
+  ];
+}
+
+function idleWorkers({ now, forecast_at }: Overview): Concern[] {
+  if (forecast_at && Date.parse(now) - Date.parse(forecast_at) <= MINUTE) return [];
+  return [
+    {
+      tone: 'danger',
+      title: 'No worker is running',
+      why: 'Nothing is sent and no alert is raised. Start one with "railclerk serve --role worker".',
+    },
+  ];
+}
+
+function missedDeadlines({ now, deadlines }: Overview): Concern[] {
+  const late = sum(deadlines.filter(({ from_hours }) => from_hours === null).map(openIn));
+  if (late === 0) return [];
+  return [
+    {
+      tone: 'danger',
+      title: `${counted(late, 'invoice')} past the deadline`,
+      why: 'A late invoice must still be filed. Remove what holds it up.',
+      link: { label: 'Show', href: linkTo('/invoices', { open: 'true', deadline_before: now }) },
+    },
+  ];
+}
+
+function concernsOfRoute(state: RouteState, now: string): Concern[] {
+  const {
+    route,
+    name,
+    pause,
+    breakers,
+    queued,
+    at_risk,
+    blocked_lanes,
+    nearest_deadline_at: deadline,
+  } = state;
+  const link = { label: 'Show', href: linkTo('/invoices', { route, status: 'queued' }) };
+  const waiting = `${counted(queued, 'invoice')} waiting`;
+  const concerns: Concern[] = [];
+  if (pause) {
+    concerns.push({
+      tone: 'warning',
+      title: `${name} is paused`,
+      why: `${waiting} until an operator resumes it.`,
+      deadline,
+      link,
+    });
+  } else if (breakers[0]) {
+    const span = formatSpan(Date.parse(now) - Date.parse(breakers[0].down_since));
+    concerns.push({
+      tone: 'danger',
+      title: `${name} is down`,
+      why: `Failing for ${span}, with ${waiting}. Sending resumes by itself.`,
+      deadline,
+      link,
+    });
+  }
+  if (blocked_lanes > 0) {
+    concerns.push({
+      tone: 'danger',
+      title: `${counted(blocked_lanes, 'seller')} without a working credential`,
+      why: `Their invoices for ${name} wait until it is replaced.`,
+      deadline,
+      link: { label: 'Fix', href: linkTo('/alerts', { kind: 'credential', route }) },
+    });
+  }
+  if (at_risk > 0) {
+    concerns.push({
+      tone: 'danger',
+      title: `${counted(at_risk, 'invoice')} forecast to be late`,
+      why: `As things stand, ${name} will not have them in time.`,
+      deadline,
+      link,
+    });
+  }
+  return concerns;
+}
+
+function concernOfCare({ reason, count, nearest_deadline_at }: Schemas['CareCount']): Concern {
+  const { label, tone, meaning } = CARE_REASONS[reason];
+  return {
+    tone,
+    title: `${label}: ${counted(count, 'invoice')}`,
+    why: meaning,
+    deadline: nearest_deadline_at,
+    link: { label: 'Review', href: linkTo('/care', { reason }) },
+  };
+}

@@ -1,0 +1,142 @@
+import { CircleCheckBig } from 'lucide-preact';
+import type { ComponentChildren, VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import { useMe, useOverview } from '../../api/queries';
+import type { Overview } from '../../api/types';
+import { counted, formatCount, sum } from '../../lib/format';
+import { formatInstant } from '../../lib/time';
+import { MODES } from '../../lib/vocabulary';
+import { ToneIcon } from '../../ui/badge';
+import { Card, Page } from '../../ui/layout';
+import { Empty, Loaded } from '../../ui/states';
+import { TimeLeft } from '../../ui/time';
+import { Backlog, Quotas } from './capacity';
+import { concernsOf, openIn } from './concerns';
+import { DeadlinePlot, ThroughputPlot } from './plots';
+import { RouteTable } from './route-table';
+
+export function OverviewPage(): VNode {
+  const query = useOverview();
+  const { name, mode } = useMe().client;
+  const asOf = query.data && <span class="muted">As of {formatInstant(query.data.now, 'second')}</span>;
+  return (
+    <Page title="Overview" lead={`${name}. ${MODES[mode].meaning}`} actions={asOf}>
+      <Loaded query={query}>
+        {(overview) => (
+          <>
+            <Figures {...overview} />
+            <div class="columns">
+              <Attention {...overview} />
+              <DeadlinePlot {...overview} />
+            </div>
+            <RouteTable {...overview} />
+            <div class="columns">
+              <div class="stack">
+                <Backlog {...overview} />
+                <ThroughputPlot {...overview} />
+              </div>
+              <Quotas {...overview} />
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Figures({ routes, care, alerts, throughput }: Overview): VNode {
+  const [nearest] = routes
+    .flatMap(({ route, time_zone, nearest_deadline_at: at }) => (at ? [{ route, time_zone, at }] : []))
+    .sort((a, b) => a.at.localeCompare(b.at));
+  const total = <Row,>(rows: Row[], count: (row: Row) => number): number => sum(rows.map(count));
+  return (
+    <dl class="figures">
+      <Figure
+        name="Nearest deadline"
+        note={
+          nearest
+            ? `${nearest.route}, ${formatInstant(nearest.at, 'minute', nearest.time_zone)}`
+            : 'No open invoice has one'
+        }
+      >
+        {nearest ? <TimeLeft at={nearest.at} /> : 'None'}
+      </Figure>
+      <Figure
+        name="Need a person"
+        note={`${counted(
+          total(alerts, ({ count }) => count),
+          'alert',
+        )} to acknowledge`}
+      >
+        {formatCount(total(care, ({ count }) => count))}
+      </Figure>
+      <Figure
+        name="Open invoices"
+        note={`${formatCount(total(routes, ({ queued }) => queued))} queued, ${formatCount(total(routes, ({ in_flight }) => in_flight))} in flight`}
+      >
+        {formatCount(total(routes, openIn))}
+      </Figure>
+      <Figure
+        name="Accepted in 24 hours"
+        note={`${formatCount(total(throughput, ({ rejected }) => rejected))} rejected`}
+      >
+        {formatCount(total(throughput, ({ accepted }) => accepted))}
+      </Figure>
+    </dl>
+  );
+}
+
+function Figure({
+  name,
+  note,
+  children,
+}: {
+  name: string;
+  note: string;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd class="figure">{children}</dd>
+      <dd class="sub">{note}</dd>
+    </div>
+  );
+}
+
+function Attention(overview: Overview): VNode {
+  const concerns = concernsOf(overview);
+  return (
+    <Card title="Needs attention">
+      {concerns.length === 0 ? (
+        <Empty icon={CircleCheckBig} title="Nothing is in danger">
+          No invoice is late, held up or waiting for a person.
+        </Empty>
+      ) : (
+        <ul class="concerns">
+          {concerns.map(({ tone, title, why, deadline, link }, index) => (
+            <li key={index}>
+              <ToneIcon tone={tone} />
+              <div class="grow">
+                <div class="row spread">
+                  <strong>{title}</strong>
+                  {deadline && <TimeLeft at={deadline} />}
+                </div>
+                <span class="sub">{why}</span>
+              </div>
+              {link && (
+                <Link
+                  class={index === 0 ? 'button primary' : 'button'}
+                  href={link.href}
+                  aria-label={`${link.label}: ${title}`}
+                >
+                  {link.label}
+                </Link>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}

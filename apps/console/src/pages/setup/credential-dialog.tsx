@@ -1,0 +1,139 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { api, dataOf } from '../../api/client';
+import { useMe, useRoute, useRoutes } from '../../api/queries';
+import type { Schemas } from '../../api/types';
+import { formatInstant } from '../../lib/time';
+import { Checkbox, Input, Select, textOf } from '../../ui/fields';
+import { closeDialog, Dialog, FormDialog } from '../../ui/overlays';
+
+type Field = Schemas['RouteCredentialField'];
+
+const INPUT_TYPES = { text: 'text', secret: 'password', url: 'url', file: 'file' } as const;
+const OUTCOMES: Record<Schemas['SavedCredential']['verification'], string> = {
+  verified: 'The credential is stored, and the rail accepts it.',
+  unreachable: 'The credential is stored. The rail could not be reached to check it.',
+  skipped: 'The credential is stored. It is checked when it is first used.',
+};
+
+/** A form made from what the rail declares. Given a route and a seller, it replaces their credential. */
+export function CredentialDialog(known: { route?: string; seller?: string; receive?: boolean }): VNode {
+  const [routeName, setRouteName] = useState(known.route ?? '');
+  const [wantsGuide, setWantsGuide] = useState(true);
+  const route = useRoute(routeName);
+  const routes = useRoutes().filter(({ delivers }) => delivers);
+  const inSandbox = useMe().client.mode === 'sandbox';
+  const guide = wantsGuide ? route?.authorisation : undefined;
+  const fields = route?.credential_fields.filter(({ name }) => !guide?.grants.includes(name)) ?? [];
+  // Where the present setting is not known, leaving it out keeps it.
+  const offersReceiving = !known.seller || known.receive !== undefined;
+
+  async function save(form: FormData): Promise<string | VNode> {
+    const values = await Promise.all(
+      fields.map(async ({ name }) => [name, await valueOf(form.get(name))] as const),
+    );
+    const seller = known.seller ?? textOf(form, 'seller');
+    const body = {
+      ...Object.fromEntries(values),
+      route: routeName,
+      seller,
+      ...(offersReceiving && { receive: form.has('receive') }),
+    };
+    if (guide)
+      return <AuthorisationDialog {...await dataOf(api.POST('/credentials/authorisations', { body }))} />;
+    return OUTCOMES[(await dataOf(api.POST('/credentials', { body }))).verification];
+  }
+
+  return (
+    <FormDialog
+      title={known.seller ? `Replace the credential of ${known.seller}` : 'Add a credential'}
+      confirm={guide ? 'Continue' : 'Check and store'}
+      onSubmit={save}
+    >
+      {!known.route && (
+        <Select
+          label="Route"
+          blank="Choose one"
+          required
+          value={routeName}
+          choices={routes.map((each) => [each.route, each.name])}
+          onChange={setRouteName}
+        />
+      )}
+      {!known.seller && (
+        <Input label="Seller" name="seller" required help="The company's VAT number or network id." />
+      )}
+      {route?.authorisation && (
+        <Checkbox
+          label={`Sign in at ${route.name} to authorise the gateway`}
+          help={[
+            route.authorisation.description,
+            route.authorisation.redirect_uri &&
+              `The address to register there is ${route.authorisation.redirect_uri}`,
+          ]
+            .filter(Boolean)
+            .join(' ')}
+          checked={wantsGuide}
+          onChange={() => setWantsGuide(!wantsGuide)}
+        />
+      )}
+      {route && inSandbox && <p class="muted">In the sandbox, the rail's own fields may stay empty.</p>}
+      {fields.map((field) => (
+        <CredentialField
+          key={`${routeName} ${field.name}`}
+          {...field}
+          required={!inSandbox && (field.required || Boolean(guide?.required.includes(field.name)))}
+        />
+      ))}
+      {offersReceiving && (
+        <Checkbox
+          name="receive"
+          label="Also fetch this company's incoming invoices"
+          defaultChecked={known.receive}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+function CredentialField({ kind, choices, ...field }: Field): VNode {
+  if (kind === 'choice')
+    return <Select {...field} blank="The default" choices={choices.map((choice) => [choice, choice])} />;
+  // "new-password" keeps the browser from filling in the API key that it may have saved for this site.
+  return (
+    <Input {...field} type={INPUT_TYPES[kind]} autocomplete={kind === 'secret' ? 'new-password' : 'off'} />
+  );
+}
+
+/** A file is posted as its text, or in base64 when it is binary. */
+async function valueOf(entry: FormDataEntryValue | null): Promise<string> {
+  if (!(entry instanceof File)) return entry ?? '';
+  const text = await entry.text();
+  if (!text.includes('\uFFFD')) return text;
+  return btoa(
+    Array.from(new Uint8Array(await entry.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(''),
+  );
+}
+
+function AuthorisationDialog({ url, expires_at }: Schemas['Authorisation']): VNode {
+  return (
+    <Dialog title="Authorise the gateway">
+      <p>
+        Sign in on the authority's page, or pass its address to the person who can. It works until{' '}
+        {formatInstant(expires_at, 'minute')}, and the credential then shows in the list.
+      </p>
+      <Input label="Address" value={url} readOnly class="secret" />
+      <footer class="actions">
+        <a
+          class="button primary"
+          href={url}
+          target="_blank"
+          rel="noreferrer"
+          onClick={() => setTimeout(closeDialog)}
+        >
+          Open in a new tab
+        </a>
+      </footer>
+    </Dialog>
+  );
+}

@@ -1,0 +1,85 @@
+import { Plus, ShieldCheck } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { api, byId, dataOf } from '../../api/client';
+import type { Schemas } from '../../api/types';
+import { DAY, formatInstant, msUntil } from '../../lib/time';
+import type { Term } from '../../lib/vocabulary';
+import { Badge } from '../../ui/badge';
+import { DialogButton } from '../../ui/buttons';
+import { Card, Page, TwoLines } from '../../ui/layout';
+import { Paged } from '../../ui/paged';
+import { Empty } from '../../ui/states';
+import { type Column, Table } from '../../ui/table';
+import { Relative } from '../../ui/time';
+import { CredentialDialog } from './credential-dialog';
+import { RemoveButton } from './remove-button';
+
+type Credential = Schemas['Credential'];
+
+function stateOf({ refused_at, expires_at }: Credential): Term {
+  const leftMs = expires_at ? msUntil(expires_at) : Infinity;
+  if (refused_at) return { label: 'Refused', tone: 'danger' };
+  if (leftMs < 0) return { label: 'Expired', tone: 'danger' };
+  return leftMs < 30 * DAY ? { label: 'Expires soon', tone: 'warning' } : { label: 'In use', tone: 'good' };
+}
+
+const COLUMNS: Column<Credential>[] = [
+  { title: 'Seller', kind: 'name', cell: ({ seller, route }) => <TwoLines main={seller} sub={route} /> },
+  {
+    title: 'State',
+    cell: (credential) => (
+      <TwoLines main={<Badge {...stateOf(credential)} />} sub={credential.refusal?.message} />
+    ),
+  },
+  { title: 'Used for', cell: ({ receive }) => (receive ? 'Sending and receiving' : 'Sending') },
+  {
+    title: 'Expires',
+    cell: ({ expires_at }) =>
+      expires_at ? formatInstant(expires_at, 'day') : <span class="muted">No date</span>,
+  },
+  { title: 'Stored', cell: ({ created_at }) => <Relative at={created_at} /> },
+  {
+    title: 'Actions',
+    kind: 'actions',
+    cell: ({ id, route, seller, receive }) => (
+      <>
+        <DialogButton
+          label="Replace"
+          opens={<CredentialDialog route={route} seller={seller} receive={receive} />}
+        />
+        <RemoveButton
+          verb="Remove"
+          subject={`the credential of ${seller}`}
+          consequence={`Its invoices on ${route} will wait until it has another, while their deadlines run.`}
+          removes={() => api.DELETE('/credentials/{id}', byId(id))}
+        />
+      </>
+    ),
+  },
+];
+
+export function CredentialsPage(): VNode {
+  return (
+    <Page
+      title="Credentials"
+      lead="What each seller signs in to a rail with. They are stored encrypted, and never shown again."
+      actions={
+        <DialogButton label="Add a credential" icon={Plus} look="primary" opens={<CredentialDialog />} />
+      }
+    >
+      <Card>
+        <Paged
+          name={['credentials']}
+          list={(query) => dataOf(api.GET('/credentials', { params: { query } }))}
+          empty={
+            <Empty icon={ShieldCheck} title="No credentials yet">
+              Add one for each seller and route. The sandbox makes its own when a seller first sends.
+            </Empty>
+          }
+        >
+          {(credentials) => <Table rows={credentials} keyOf={({ id }) => id} columns={COLUMNS} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}

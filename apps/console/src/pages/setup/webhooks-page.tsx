@@ -1,0 +1,83 @@
+import { Plus, Webhook } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import { api, byId, dataOf } from '../../api/client';
+import type { Schemas } from '../../api/types';
+import { Chips } from '../../ui/badge';
+import { DialogButton } from '../../ui/buttons';
+import { Input, textOf } from '../../ui/fields';
+import { Card, Page } from '../../ui/layout';
+import { FormDialog } from '../../ui/overlays';
+import { Paged } from '../../ui/paged';
+import { Empty } from '../../ui/states';
+import { type Column, Table } from '../../ui/table';
+import { Relative } from '../../ui/time';
+import { RemoveButton } from './remove-button';
+import { SecretDialog } from './secret-dialog';
+
+const COLUMNS: Column<Schemas['WebhookDto']>[] = [
+  { title: 'Address', kind: 'name', cell: ({ id, url }) => <Link href={`/webhooks/${id}`}>{url}</Link> },
+  { title: 'Events', cell: ({ events }) => (events ? <Chips of={events} /> : 'All') },
+  { title: 'Created', cell: ({ created_at }) => <Relative at={created_at} /> },
+  {
+    title: 'Actions',
+    kind: 'actions',
+    cell: ({ id, url }) => (
+      <RemoveButton
+        verb="Remove"
+        subject="this webhook"
+        consequence={`Nothing more is posted to ${url}, and its log is deleted.`}
+        removes={() => api.DELETE('/webhooks/{id}', byId(id))}
+      />
+    ),
+  },
+];
+
+export function WebhooksPage(): VNode {
+  return (
+    <Page
+      title="Webhooks"
+      lead="Events are posted to these addresses, signed. Open one for its delivery log."
+      actions={<DialogButton label="Add a webhook" icon={Plus} look="primary" opens={<NewWebhookDialog />} />}
+    >
+      <Card>
+        <Paged
+          name={['webhooks']}
+          list={(query) => dataOf(api.GET('/webhooks', { params: { query } }))}
+          empty={
+            <Empty icon={Webhook} title="No webhooks yet">
+              Add one, and your billing system learns of each verdict without asking.
+            </Empty>
+          }
+        >
+          {(webhooks) => <Table rows={webhooks} keyOf={({ id }) => id} columns={COLUMNS} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}
+
+function NewWebhookDialog(): VNode {
+  const create = async (form: FormData): Promise<VNode> => {
+    const body = { url: textOf(form, 'url'), events: textOf(form, 'events').match(/[^\s,]+/g) ?? undefined };
+    const { secret } = await dataOf(api.POST('/webhooks', { body }));
+    return <SecretDialog title="The webhook is ready" label="Signing secret" secret={secret} />;
+  };
+  return (
+    <FormDialog title="Add a webhook" confirm="Add the webhook" onSubmit={create}>
+      <Input
+        label="Address"
+        name="url"
+        type="url"
+        required
+        placeholder="https://billing.example.com/railclerk"
+      />
+      <Input
+        label="Events"
+        name="events"
+        placeholder="invoice.accepted, alert.*"
+        help="Leave it empty for every event."
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,118 @@
+import { useMutation, useQuery } from '@tanstack/preact-query';
+import { FileUp } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { useRoute, useRoutes } from '../../api/queries';
+import { Input, Select } from '../../ui/fields';
+import { Card, Page } from '../../ui/layout';
+import { Failure, Loaded } from '../../ui/states';
+import { Report } from './report';
+import { type Choices, type Draft, readDraft, validate } from './submission';
+
+export function TryPage(): VNode {
+  const [choices, setChoices] = useState<Choices>({ options: {} });
+  const { mutate: read, data: draft, error } = useMutation({ mutationFn: readDraft });
+  return (
+    <Page
+      title="Try it"
+      lead="Check an invoice against its rail's official rules. Nothing is stored or sent until you say so."
+    >
+      <div class="columns detail">
+        <DropZone name={draft?.name} onFile={read} />
+        <RouteChoice choices={choices} onChange={setChoices} />
+      </div>
+      {error && <Failure error={error} />}
+      {draft && <Check draft={draft} choices={choices} />}
+    </Page>
+  );
+}
+
+function DropZone({ name, onFile }: { name?: string; onFile: (file: File) => void }): VNode {
+  const [hovering, setHovering] = useState(false);
+  const take = (files: FileList | null | undefined): void => files?.[0] && onFile(files[0]);
+  return (
+    <label
+      class="drop"
+      data-hovering={hovering}
+      onDragOver={(event) => {
+        event.preventDefault();
+        setHovering(true);
+      }}
+      onDragLeave={() => setHovering(false)}
+      onDrop={(event) => {
+        event.preventDefault();
+        setHovering(false);
+        take(event.dataTransfer?.files);
+      }}
+    >
+      <FileUp />
+      <strong>{name ?? 'Drop an invoice here, or choose a file'}</strong>
+      <span class="muted">
+        {name ? 'Drop it again after a change, or choose another file' : 'XML or JSON, up to 5 MB'}
+      </span>
+      <input
+        type="file"
+        class="unseen"
+        accept=".xml,.json"
+        onChange={({ currentTarget }) => {
+          take(currentTarget.files);
+          // Lets the same file be chosen again once it is corrected.
+          currentTarget.value = '';
+        }}
+      />
+    </label>
+  );
+}
+
+function RouteChoice({
+  choices,
+  onChange,
+}: {
+  choices: Choices;
+  onChange: (choices: Choices) => void;
+}): VNode {
+  const route = useRoute(choices.route);
+  const setOption = (name: string, value: string): void => {
+    const options = Object.entries({ ...choices.options, [name]: value.trim() }).filter(([, text]) => text);
+    onChange({ ...choices, options: Object.fromEntries(options) });
+  };
+  return (
+    <Card>
+      <div class="card-body">
+        <Select
+          label="Route"
+          blank="Choose for me"
+          help={route?.format ?? 'The one that the file names, or else the one that its parties call for.'}
+          value={choices.route ?? ''}
+          choices={useRoutes().map((each) => [each.route, each.name])}
+          onChange={(name) => onChange({ route: name || undefined, options: {} })}
+        />
+        {route && route.options.length > 0 && (
+          <details key={route.route}>
+            <summary>Sending options</summary>
+            {route.options.map(({ name, description }) => (
+              <Input
+                key={name}
+                label={name}
+                help={description}
+                onChange={({ currentTarget }) => setOption(name, currentTarget.value)}
+              />
+            ))}
+          </details>
+        )}
+      </div>
+    </Card>
+  );
+}
+
+function Check({ draft, choices }: { draft: Draft; choices: Choices }): VNode {
+  const query = useQuery({
+    queryKey: ['validate', draft.id, choices],
+    queryFn: () => validate(draft, choices),
+    staleTime: 'static',
+    gcTime: 0,
+  });
+  return (
+    <Loaded query={query}>{(report) => <Report draft={draft} choices={choices} report={report} />}</Loaded>
+  );
+}
