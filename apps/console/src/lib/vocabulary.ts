@@ -76,6 +76,11 @@ export const CARE_REASONS: Record<CareReason, ExplainedTerm> = {
     meaning: "It may have arrived. Look in the rail's portal before you send it again.",
   },
   stalled: { label: 'Stalled', tone: 'warning', meaning: 'It is still being tried, and has stopped moving.' },
+  warned: {
+    label: 'Warned',
+    tone: 'warning',
+    meaning: 'It is filed and stands. A platform has reported a problem since.',
+  },
   refused_by_buyer: {
     label: 'Refused by buyer',
     tone: 'warning',

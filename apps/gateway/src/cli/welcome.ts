@@ -14,6 +14,7 @@ export function welcome(gateway: Gateway, settings: SettingValues, role: Role): 
   const sample = sampleFor(gateway.app.get(Rails));
   const lines = [
     listening,
+    `  Console   ${gateway.url}/console`,
     `  API docs  ${gateway.url}/docs`,
     gateway.sandboxUrl && `  Sandbox   ${gateway.sandboxUrl}`,
     keyFromFile && `  API key   ${keyFile.path}`,

@@ -1,4 +1,5 @@
 import type { Sql } from '#database';
+import { IS_OPEN } from '#intake';
 import { HOUR } from '#kernel';
 import type { DeadlineBucket, OpenCounts } from './overview.dto';
 
@@ -10,15 +11,13 @@ export interface OpenGroup extends OpenCounts {
 
 const BUCKET_EDGES_HOURS = [null, 0, 1, 3, 6, 12, 24, 48, 72, 120, null];
 
-/** Open means on its way to a verdict, or in care without having been accepted. */
 export function readOpenGroups(sql: Sql, clientId: string): Promise<OpenGroup[]> {
   return sql.rows<OpenGroup>(
     `SELECT route, deadline_at,
        count(*) FILTER (WHERE care_reason IS NULL AND status = 'queued')::integer AS queued,
        count(*) FILTER (WHERE care_reason IS NULL AND status <> 'queued')::integer AS in_flight,
        count(care_reason)::integer AS in_care
-     FROM invoices WHERE client_id = $1 AND status <> 'accepted'
-       AND (status IN ('queued', 'sending', 'submitted', 'reconciling') OR care_reason IS NOT NULL)
+     FROM invoices WHERE client_id = $1 AND ${IS_OPEN}
      GROUP BY route, deadline_at ORDER BY deadline_at`,
     [clientId],
   );

@@ -1,4 +1,4 @@
-import { CalendarDay, Instant, OneOrMore, PageQuery, Text } from '#clients';
+import { CalendarDay, Flag, Instant, OneOrMore, PageQuery, Text } from '#clients';
 import { STATUSES } from '#delivery';
 import { INVOICE_TYPES } from '#invoice';
 
@@ -15,4 +15,8 @@ export class InvoiceFilter extends PageQuery {
   @CalendarDay('The latest issue date.') readonly issued_to?: string;
   @Instant('Taken in at or after this.') readonly created_from?: string;
   @Instant('Taken in before this.') readonly created_before?: string;
+  @Flag('Whether it is on its way to a verdict, or in care without having been accepted.')
+  readonly open?: boolean;
+  @Instant('Due at or after this.') readonly deadline_from?: string;
+  @Instant('Due before this.') readonly deadline_before?: string;
 }

@@ -7,6 +7,10 @@ import { wordsOf } from '../storing/words';
 import type { InvoiceFilter } from './invoice-filter';
 import { INVOICE_COLUMNS, type InvoiceDto, type InvoiceRow, toInvoiceDto } from './invoice.dto';
 
+/** On its way to a verdict, or in care without having been accepted. The first test picks a partial index. */
+export const IS_OPEN = `(status <> 'accepted'
+  AND (status IN ('queued', 'sending', 'submitted', 'reconciling') OR care_reason IS NOT NULL))`;
+
 /** Reads one client's invoices. Another client's id is not found. */
 @Injectable()
 export class Invoices {
@@ -40,6 +44,9 @@ export class Invoices {
       'issue_date <= ?': filter.issued_to,
       'created_at >= ?': filter.created_from && new Date(filter.created_from),
       'created_at < ?': filter.created_before && new Date(filter.created_before),
+      [filter.open ? IS_OPEN : `NOT ${IS_OPEN}`]: filter.open,
+      'deadline_at >= ?': filter.deadline_from && new Date(filter.deadline_from),
+      'deadline_at < ?': filter.deadline_before && new Date(filter.deadline_before),
       'words @@ ?::tsquery': filter.q && toSearch(filter.q),
     });
     const { where, parameters } = allOf(conditions, filter.limit + 1);

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DateTime } from 'luxon';
+import { PACKAGE_ROOT } from '../../apps/gateway/src/package';
+import type { Company, Seller } from './companies';
+
+export interface Submission {
+  readonly route: string;
+  readonly invoice: {
+    readonly number: string;
+    readonly seller: Company;
+    readonly buyer: Company;
+    readonly lines: readonly object[];
+  };
+}
+
+/** Differs between runs, so that the demo can be run again. */
+let serial = (Math.floor(Date.now() / 60_000) % 90) * 1000 + 10_000;
+
+const identityOf = ({ name, vat_id, legal_id, electronic_address }: Company): Company =>
+  JSON.parse(JSON.stringify({ name, vat_id, legal_id, electronic_address })) as Company;
+
+/** Variations on the route's sample invoice. */
+export function invoicesOf(
+  seller: Seller,
+  count: number,
+  { daysAgo = 0, buyer }: { daysAgo?: number; buyer?: Company } = {},
+): Submission[] {
+  const sample = join(PACKAGE_ROOT, 'examples/invoices', `${seller.route.toLowerCase()}.json`);
+  const { route, invoice } = JSON.parse(readFileSync(sample, 'utf8')) as Submission;
+  const issued = DateTime.utc().minus({ days: daysAgo });
+  return Array.from({ length: count }, () => {
+    const n = ++serial;
+    return {
+      route,
+      invoice: {
+        ...invoice,
+        number: `${seller.series}/${issued.year}/${n}`,
+        issue_date: issued.toISODate(),
+        supply_date: issued.toISODate(),
+        due_date: issued.plus({ days: 30 }).toISODate(),
+        seller: { ...invoice.seller, ...identityOf(seller) },
+        buyer: {
+          ...invoice.buyer,
+          ...identityOf(buyer ?? seller.customers[n % seller.customers.length] ?? invoice.buyer),
+        },
+        lines: invoice.lines.map((line, index) => ({
+          ...line,
+          quantity: String(1 + ((n * (37 + 16 * index)) % 83)),
+        })),
+      },
+    };
+  });
+}

@@ -1,0 +1,105 @@
+// Fills a running sandbox gateway with a month-end, through the public API and the sandbox's /_faults alone.
+import { DateTime } from 'luxon';
+import { CommandError } from '../../apps/gateway/src/cli/command-error';
+import { FORGING, SELLERS, UNREGISTERED } from './companies';
+import { invoicesOf } from './invoices';
+import { Stage } from './stage';
+
+const { furniture, logistics, service, romania, timber, belgium, germany, france } = SELLERS;
+const TROUBLE_MINUTES = 30;
+
+/** Most of it goes well. The group's companies also bill each other, which fills the inbox. */
+async function sendMonthEnd(stage: Stage): Promise<void> {
+  for (const { route, vat_id } of Object.values(SELLERS))
+    await stage.api.post('/credentials', {
+      route,
+      seller: vat_id,
+      receive: [furniture.vat_id, romania.vat_id].some((id) => id === vat_id),
+    });
+
+  const refused = [
+    ...invoicesOf(furniture, 2),
+    ...invoicesOf(romania, 1, { daysAgo: 2 }),
+    ...invoicesOf(france, 1),
+  ];
+  for (const { route, invoice } of refused)
+    await stage.fault({ route, kind: 'reject', number: invoice.number, count: 1 });
+
+  await stage.submit([
+    ...invoicesOf(furniture, 240),
+    ...invoicesOf(logistics, 110),
+    ...invoicesOf(romania, 30),
+    ...invoicesOf(belgium, 24),
+    ...invoicesOf(germany, 12),
+    ...invoicesOf(france, 20),
+    ...invoicesOf(logistics, 5, { buyer: furniture }),
+    ...invoicesOf(timber, 4, { buyer: romania }),
+    ...invoicesOf(belgium, 1, { buyer: UNREGISTERED }),
+    ...invoicesOf(belgium, 1, { buyer: FORGING }),
+    ...refused,
+  ]);
+  await stage.settle();
+}
+
+/** The cause passes, so a retry succeeds. */
+async function leaveDeadLetters(stage: Stage): Promise<void> {
+  for (const operation of ['send', 'openBatch'])
+    await stage.fault({
+      route: service.route,
+      seller: service.vat_id,
+      kind: 'error',
+      operation,
+      code: 21405,
+    });
+  await stage.submit(invoicesOf(service, 6, { daysAgo: 1 }));
+  await stage.settle();
+  await stage.clearFaults();
+}
+
+/** A week of Romanian invoices arrives while ANAF is down, KSeF throttles one seller, and announces a break. */
+async function startTrouble(stage: Stage): Promise<void> {
+  const duration_ms = TROUBLE_MINUTES * 60_000;
+  const night = DateTime.utc().plus({ days: 1 }).set({ hour: 21 }).startOf('hour');
+  await stage.fault({ route: romania.route, kind: 'outage', duration_ms });
+  await stage.fault({
+    route: logistics.route,
+    seller: logistics.vat_id,
+    kind: 'throttle',
+    operation: 'openBatch',
+    retry_after: 600,
+    count: 1,
+  });
+  await stage.fault({
+    route: furniture.route,
+    kind: 'notice',
+    with: {
+      category: 'MAINTENANCE',
+      eventId: night.ordinal,
+      start: night.toISO(),
+      end: night.plus({ hours: 4 }).toISO(),
+    },
+  });
+  const week = [14, 9, 8, 11, 7, 10, 12, 9, 6].flatMap((count, daysAgo) =>
+    invoicesOf(daysAgo % 2 ? timber : romania, count, { daysAgo }),
+  );
+  await stage.submit([...week, ...invoicesOf(logistics, 18, { daysAgo: 1 }), ...invoicesOf(logistics, 42)]);
+}
+
+async function main(): Promise<void> {
+  const stage = await Stage.open();
+  await stage.clearFaults();
+  console.log('Sending a month-end on five routes…');
+  await sendMonthEnd(stage);
+  console.log('Leaving some dead letters…');
+  await leaveDeadLetters(stage);
+  await stage.api.post('/inbox/sync', { route: furniture.route });
+  await startTrouble(stage);
+  console.log(
+    `Done. ${romania.route} is down for the next ${TROUBLE_MINUTES} minutes. Open /console on the gateway.`,
+  );
+}
+
+main().catch((error: unknown) => {
+  console.error(error instanceof CommandError ? error.message : error);
+  process.exitCode = 1;
+});

@@ -1,0 +1,64 @@
+import { setTimeout } from 'node:timers/promises';
+import { ApiClient, withQuery } from '../../apps/gateway/src/cli/api-client';
+import { CommandError } from '../../apps/gateway/src/cli/command-error';
+import type { Submission } from './invoices';
+
+const PATIENCE_MS = 120_000;
+
+/** A running gateway and its sandbox, as any client sees them. */
+export class Stage {
+  private constructor(
+    readonly api: ApiClient,
+    private readonly sandboxUrl: string,
+  ) {}
+
+  /** Finds the gateway as the command line does, and refuses a client whose invoices would reach an authority. */
+  static async open(): Promise<Stage> {
+    const api = ApiClient.fromSettings();
+    const { client, sandbox_url } = await api.get<{ client: { mode: string }; sandbox_url: string | null }>(
+      '/me',
+    );
+    if (client.mode !== 'sandbox')
+      throw new CommandError(`The demo runs only for a sandbox client, and this key's is ${client.mode}.`);
+    const sandboxUrl = process.env.SANDBOX_URL ?? sandbox_url;
+    if (!sandboxUrl)
+      throw new CommandError(
+        "The demo scripts the sandbox's faults. Use an operator's key, or set SANDBOX_URL.",
+      );
+    return new Stage(api, sandboxUrl);
+  }
+
+  async submit(items: readonly Submission[]): Promise<void> {
+    const { results } = await this.api.post<{ results: { problem?: object }[] }>('/invoices/batch', {
+      items,
+    });
+    const refused = results.find(({ problem }) => problem);
+    if (refused) throw new CommandError(`The gateway refused an invoice: ${JSON.stringify(refused.problem)}`);
+  }
+
+  async fault(script: object): Promise<void> {
+    await this.callSandbox('POST', JSON.stringify(script));
+  }
+
+  async clearFaults(): Promise<void> {
+    await this.callSandbox('DELETE');
+  }
+
+  /** Waits until no invoice is on its way, but for those that wait for a person. */
+  async settle(): Promise<void> {
+    const moving = withQuery('/invoices', { status: 'queued,sending,submitted', limit: '1' });
+    const giveUpAt = Date.now() + PATIENCE_MS;
+    while ((await this.api.get<{ data: unknown[] }>(moving)).data.length > 0) {
+      if (Date.now() > giveUpAt)
+        throw new CommandError('Invoices are still waiting after two minutes. The console shows why.');
+      await setTimeout(500);
+    }
+  }
+
+  private async callSandbox(method: string, body?: string): Promise<void> {
+    const response = await fetch(new URL('/_faults', this.sandboxUrl), { method, body }).catch(() => {
+      throw new CommandError(`No sandbox answers at ${this.sandboxUrl}. Set SANDBOX_URL.`);
+    });
+    if (!response.ok) throw new CommandError(`The sandbox refused a fault: ${await response.text()}`);
+  }
+}
