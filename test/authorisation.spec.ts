@@ -47,7 +47,7 @@ describe('guided authorisation', () => {
     const journey = await signIn(url);
     const answers = await Promise.all([comeBack(journey), comeBack(journey)]);
     expect(answers.map(({ status }) => status).sort()).toEqual([200, 404]);
-    expect((await visit(url)).status).toBe(404);
+    expect(await (await visit(url)).text()).toContain('This link no longer works');
     expect(company.calls('token')).toHaveLength(1);
   });
 

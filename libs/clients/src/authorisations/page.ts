@@ -18,8 +18,10 @@ export async function explainingProblems(reply: FastifyReply, work: () => Promis
     await work();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    const paragraphs = [error.detail, 'Nothing was saved. Ask for a new link to try again.'];
-    sendPage(reply.status(error.status), { title: 'Not connected', paragraphs });
+    // A used link is also what someone sees who reloads the page after succeeding.
+    const title = error.status === 404 ? 'This link no longer works' : 'Not connected';
+    const paragraphs = [error.detail, 'To try again, ask for a new link.'];
+    sendPage(reply.status(error.status), { title, paragraphs });
   }
 }
 
