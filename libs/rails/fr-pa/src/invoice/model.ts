@@ -66,7 +66,8 @@ function* checkFrame(invoice: CompleteInvoice, statedProcess: string | undefined
   const { process: frame = '' } = invoice;
   if (!BILLING_FRAMES.includes(frame)) {
     const message = 'Give billing_frame: "B" for goods, "S" for services or "M" for both.';
-    return yield builtInError('BR-FR-08', FRAME_FIELD, message);
+    yield builtInError('BR-FR-08', FRAME_FIELD, message);
+    return;
   }
   if (statedProcess && !frame.startsWith(statedProcess))
     yield builtInError(

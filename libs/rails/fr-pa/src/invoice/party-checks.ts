@@ -39,12 +39,10 @@ export function* checkParties(invoice: CompleteInvoice): Generator<Finding> {
 }
 
 function* checkAddress(rule: string, [address, pointer]: Located<string | undefined>): Generator<Finding> {
-  if (!address)
-    return yield builtInError(
-      rule,
-      pointer,
-      `Give an electronic address, such as "${DIRECTORY}:" and the SIREN.`,
-    );
+  if (!address) {
+    yield builtInError(rule, pointer, `Give an electronic address, such as "${DIRECTORY}:" and the SIREN.`);
+    return;
+  }
   const { scheme, value } = splitIdentifier(address);
   if (value.length > 125)
     yield builtInError('BR-FR-25', pointer, 'An electronic address has at most 125 characters.');

@@ -1,0 +1,287 @@
+import { MINUTE } from '#kernel';
+import {
+  calls,
+  company,
+  delivered,
+  describeAgreementWithTheApi,
+  fault,
+  frenchInvoice,
+  gateway,
+  newSiren,
+  read,
+  route,
+  submit,
+  until,
+  useGateway,
+} from '#test/france';
+import { describeWithReference, readReference } from '#test/reference';
+
+useGateway();
+
+describe('payments', () => {
+  const line = (unit_price, rate) => ({
+    name: 'Service',
+    quantity: 1,
+    unit_price,
+    vat: { category: 'S', rate },
+  });
+  /** 120.00 at 20% and 105.50 at 5.5%. */
+  const twoRates = (changes = {}) => delivered({ lines: [line(100, 20), line(100, 5.5)], ...changes });
+  const pay = (invoice, body?, headers?) =>
+    gateway.api.post(`/invoices/${invoice.id}/payments`, body, headers);
+  const shares = ({ body }) => Object.fromEntries(body.by_rate.map(({ rate, amount }) => [rate, amount]));
+
+  it('reports a part, a refund and the rest, each split by VAT rate', async () => {
+    const invoice = await twoRates();
+    const part = await pay(invoice, { amount: 100, date: '2026-12-20' });
+    expect(part).toMatchObject({
+      status: 202,
+      body: { amount: '100.00', currency: 'EUR', status: 'queued' },
+    });
+    expect(shares(part)).toEqual({ 20: '53.22', 5.5: '46.78' });
+    expect(shares(await pay(invoice, { amount: '-10,00' }))).toEqual({ 20: '-5.32', 5.5: '-4.68' });
+    const rest = await pay(invoice, { amount: null, date: null, reference: null, by_rate: null });
+    expect(shares(rest)).toEqual({ 20: '72.10', 5.5: '63.40' });
+
+    await until(rest.body, 'accepted');
+    expect((await read(invoice.id, '/payments')).data).toMatchObject(
+      ['100.00', '-10.00', '135.50'].map((amount) => ({ amount, status: 'accepted' })),
+    );
+    expect(await gateway.sandbox.documents(route, `${invoice.number}#212`)).toMatchObject(
+      Array(3).fill({ filed: 1 }),
+    );
+    expect(await read(part.body.id, '/xml')).toMatch(
+      />20261220000000<.*>53\.22<.*>20\.00<.*>46\.78<.*>5\.50</s,
+    );
+    expect((await read(part.body.id, '/events')).data.at(-1).type).toBe('payment.accepted');
+    expect((await gateway.api.get(`/invoices?number=${invoice.number}`)).body.data).toHaveLength(1);
+  });
+
+  it('is safe to repeat, by reference, by key or by amount and day', async () => {
+    const invoice = await twoRates();
+    const key = { 'idempotency-key': invoice.id };
+    for (const [body, headers, status] of [
+      [{ amount: 10 }, undefined, 200],
+      [{ amount: 10, reference: 'bank-1' }, undefined, 200],
+      [{ amount: 10 }, key, 202],
+    ] as const) {
+      const first = await pay(invoice, body, headers);
+      expect(first.status).toBe(202);
+      expect(await pay(invoice, body, headers)).toMatchObject({ status, body: { id: first.body.id } });
+    }
+    expect((await pay(invoice, { amount: 11, reference: 'bank-1' })).status).toBe(409);
+    expect((await pay(invoice, { amount: 11 }, key)).status).toBe(422);
+    expect((await read(invoice.id, '/payments')).data).toHaveLength(3);
+  });
+
+  it('lets no race pay more than is owed', async () => {
+    const invoice = await twoRates();
+    const answers = await Promise.all(
+      ['a', 'b', 'c', 'd', 'a'].map((reference) => pay(invoice, { amount: 100, reference })),
+    );
+    expect(answers.filter(({ status }) => status === 202)).toHaveLength(2);
+    expect((await read(invoice.id, '/payments')).data).toHaveLength(2);
+  });
+
+  it('survives a lost reply, and frees the amount of a payment that is rejected', async () => {
+    const invoice = await twoRates();
+    await fault({ kind: 'reject', number: `${invoice.number}#212`, code: 'InvoiceLCAmountError', count: 1 });
+    await until((await pay(invoice, { reference: 'all' })).body, 'rejected');
+    await fault({ kind: 'lost_reply', operation: 'send', count: 1 });
+    await until((await pay(invoice, { reference: 'all' })).body, 'accepted');
+    expect(await gateway.sandbox.documents(route, `${invoice.number}#212`)).toMatchObject([
+      { filed: 0 },
+      { copies: 1, filed: 1 },
+    ]);
+    expect(await read(invoice.id)).toMatchObject({ status: 'accepted', care_reason: null });
+  });
+
+  it('leaves an advance out of what is due, and pays a credit note out', async () => {
+    const final = await twoRates({ prepaid_amount: '25.50' });
+    expect((await pay(final)).body.amount).toBe('200.00');
+    const preceding_invoices = [{ number: final.number, issue_date: final.issue_date }];
+    expect((await pay(await twoRates({ type: 'credit_note', preceding_invoices }))).body.amount).toBe(
+      '-225.50',
+    );
+  });
+
+  it('says what is wrong with a payment, and stores nothing', async () => {
+    const invoice = await twoRates();
+    for (const [body, slug, words] of [
+      [{ amount: '225.51' }, 'overpayment', 'from 0.00 to 225.50'],
+      [{ amount: -1 }, 'overpayment', '0.00 is paid'],
+      [{ by_rate: [{ rate: 20, amount: 121 }] }, 'overpayment', 'At 20%'],
+      [{ by_rate: [{ rate: 10, amount: 1 }] }, 'invalid-payment', '20, 5.5'],
+      [{ amount: 2, by_rate: [{ rate: '20.00', amount: 1 }] }, 'invalid-payment', 'adds up to 1.00'],
+      [{ amount: 0 }, 'invalid-payment', 'zero'],
+      [{ date: '2099-01-01' }, 'invalid-payment', 'future'],
+      [{ amount: '1,234' }, 'invalid-request', 'amount must be'],
+      [{ amount: { value: 1 } }, 'invalid-request', 'amount must be'],
+      [{ by_rate: [{ rate: 20 }] }, 'invalid-request', 'amount must be'],
+      [{ date: '03/04/2026' }, 'invalid-request', 'YYYY-MM-DD'],
+    ] as const) {
+      expect((await pay(invoice, body)).body).toMatchObject({
+        type: expect.stringContaining(slug),
+        detail: expect.stringContaining(words),
+      });
+    }
+    expect((await read(invoice.id, '/payments')).data).toEqual([]);
+    expect((await pay(await submit())).status).toBe(409);
+    expect((await (await gateway.createClient()).post(`/invoices/${invoice.id}/payments`)).status).toBe(404);
+
+    const peppol = await gateway.api.post('/invoices', {
+      route: 'PEPPOL',
+      invoice: frenchInvoice({ extensions: null, buyer_reference: 'B', notes: null }),
+    });
+    expect((await pay(peppol.body)).body.detail).toBe('PEPPOL takes no reports of payments.');
+    await gateway.api.post(`/invoices/${peppol.body.id}/cancel`);
+  });
+});
+
+describe('receiving', () => {
+  async function newBuyer() {
+    const siren = newSiren();
+    const api = await gateway.createClient();
+    await api.post('/credentials', { route, seller: siren, receive: true });
+    const items = async () => (await api.get('/inbox?limit=500')).body.data;
+    return {
+      siren,
+      api,
+      items,
+      arrives: (content, { count = 1, ...more }: any = {}) =>
+        fault({
+          kind: 'incoming',
+          count,
+          with: { to: siren, content: Buffer.from(content).toString('base64'), ...more },
+        }),
+      inbox: (count, step = 2000) =>
+        gateway.runUntil(async () => (await items()).length >= count && items(), { step }),
+      syncError: async () => (await api.get('/inbox/sync')).body.data[0]?.error,
+    };
+  }
+
+  it("brings an invoice to its buyer, and the buyer's replies back", async () => {
+    const buyer = await newBuyer();
+    const invoice = await delivered({ buyer: company(buyer.siren) });
+    const [item] = await buyer.inbox(1);
+    expect(item).toMatchObject({
+      number: invoice.number,
+      seller: invoice.seller,
+      total: '521.96',
+      sha256: invoice.sha256,
+    });
+
+    const reply = (verb, body?) => buyer.api.post(`/inbox/${item.id}/${verb}`, body);
+    async function heard(verb, body, buyer_status) {
+      expect((await reply(verb, body)).status).toBe(202);
+      await gateway.runUntil(async () => (await read(invoice.id)).buyer_status === buyer_status, {
+        step: 2000,
+      });
+    }
+    await heard('dispute', { reason: 'qte_err', note: '2 <b>cartons</b> & non 3' }, 'disputed');
+    expect((await read(invoice.id, '/answers')).data.at(-1).reason).toBe('QTE_ERR: 2 <b>cartons</b> & non 3');
+    await heard('approve', undefined, 'approved');
+    expect((await reply('approve')).status).toBe(200);
+    for (const body of [undefined, { reason: 'QTE_ERR' }])
+      expect((await reply('refuse', body)).body.detail).toContain('one of: TX_TVA_ERR');
+    await heard('refuse', { reason: 'TRANSAC_INC' }, 'refused');
+
+    expect(await read(invoice.id)).toMatchObject({ status: 'accepted', care_reason: 'refused_by_buyer' });
+    expect((await reply('approve')).status).toBe(409);
+    expect((await buyer.api.get(`/inbox/${item.id}/replies`)).body.data).toMatchObject(
+      ['dispute', 'approval', 'refusal'].map((kind) => ({ kind, status: 'accepted' })),
+    );
+    expect((await buyer.api.get('/invoices')).body.data).toEqual([]);
+  });
+
+  it('brings a self-billed invoice to its seller, whose reply reaches the buyer', async () => {
+    const seller = await newBuyer();
+    await gateway.api.post('/credentials', { route, seller: seller.siren, client_id: 'sandbox-200000008' });
+    const invoice = await delivered({ type_code: '389', seller: company(seller.siren) });
+    const [item] = await seller.inbox(1);
+    await seller.api.post(`/inbox/${item.id}/approve`);
+    await gateway.runUntil(async () => (await read(invoice.id)).buyer_status === 'approved', { step: 2000 });
+  });
+
+  it.each([
+    ['with cursors', [], 110],
+    ['without cursors', ['no_cursors'], 60],
+  ])('pages to the end on a platform %s, downloading each original once', async (_, kinds, count) => {
+    const buyer = await newBuyer();
+    for (const kind of kinds) await fault({ kind });
+    await buyer.arrives('<a/>', { count: count - 20 });
+    gateway.time.advance(1);
+    await buyer.arrives('<a/>', { count: 20, every_ms: 0 });
+    const items = await buyer.inbox(count);
+    gateway.time.advance(2000);
+    await gateway.settle();
+
+    expect(await buyer.items()).toHaveLength(count);
+    const downloads = calls('flow').filter(({ request }) =>
+      items.some(({ rail_id }) => rail_id === request.params.flowId),
+    );
+    expect(downloads.map(({ request }) => request.query.get('docType'))).toEqual(
+      Array(count).fill('Original'),
+    );
+  });
+
+  it('says so when more flows share an instant than a platform without cursors will show', async () => {
+    const buyer = await newBuyer();
+    await fault({ kind: 'no_cursors' });
+    await buyer.arrives('<a/>', { count: 26, every_ms: 0 });
+    expect(await gateway.runUntil(buyer.syncError)).toMatchObject({ code: 'search-incomplete' });
+    await gateway.sandbox.clearFaults();
+    await buyer.inbox(26, MINUTE);
+  });
+
+  it('finds a flow that is listed after a newer one', async () => {
+    const buyer = await newBuyer();
+    await buyer.arrives('<a/>');
+    await buyer.inbox(1);
+    await buyer.arrives('<a/>', { count: 2, every_ms: 30 * MINUTE });
+    expect(await buyer.inbox(3)).toHaveLength(3);
+  });
+
+  it('lets the other flows pass one that cannot be downloaded, and fetches it later', async () => {
+    const buyer = await newBuyer();
+    await gateway.settle();
+    await buyer.arrives('<a/>', { count: 3, every_ms: 120 * MINUTE });
+    await fault({
+      kind: 'outage',
+      status: 404,
+      operation: 'flow',
+      seller: (await buyer.api.get('/credentials')).body.data[0].seller,
+      count: 1,
+    });
+    expect(await buyer.inbox(2)).toHaveLength(2);
+    expect((await buyer.syncError()).message).toContain('could not be downloaded');
+    await buyer.inbox(3, MINUTE);
+  });
+
+  it('keeps and flags what it cannot read, a lifecycle message included', async () => {
+    const buyer = await newBuyer();
+    await buyer.arrives('%PDF-1.7 cut short', { syntax: 'Factur-X' });
+    await buyer.arrives('<broken', { syntax: 'CDAR' });
+    const items = await buyer.inbox(2);
+    expect(items).toMatchObject([{ verdict: 'unreadable' }, { verdict: 'unreadable' }]);
+    expect((await buyer.api.post(`/inbox/${items[0].id}/approve`)).status).toBe(422);
+  });
+
+  describeWithReference('an official Factur-X invoice', () => {
+    it('is kept as a PDF, read from its XML, and can be approved', async () => {
+      const buyer = await newBuyer();
+      const pdf = readReference('fr-pa/samples/factur-x/UC1_F202500003_00-INV_20250701.pdf');
+      await buyer.arrives(pdf, { syntax: 'Factur-X' });
+      const [item] = await buyer.inbox(1);
+      expect(item).toMatchObject({ verdict: 'valid', number: 'F202500003', total: '12000.00' });
+      expect((await buyer.api.get(`/inbox/${item.id}/original`)).bytes.equals(pdf)).toBe(true);
+      expect((await buyer.api.get(`/inbox/${item.id}/json`)).body.invoice.number).toBe('F202500003');
+      const approval = await buyer.api.post(`/inbox/${item.id}/approve`);
+      expect(await gateway.runUntilStatus(approval.body.id, 'accepted', { api: buyer.api })).toMatchObject({
+        verdict: 'valid',
+      });
+    });
+  });
+});
+
+describeAgreementWithTheApi('send', 'flow', 'search');
