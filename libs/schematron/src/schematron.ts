@@ -1,6 +1,7 @@
 import type { XmlDocument, XmlElement } from '#xml';
+import { Checklist } from './checklist';
 import { compileRules, type CompiledCheck, type CompiledRule } from './compiler/rules';
-import { isDynamicError, Memory, normalizeSpace, treeOf, type TreeNode } from './runtime';
+import { isDynamicError, Memory, normalizeSpace, treeOf, type Tree, type TreeNode } from './runtime';
 import { readSchema } from './schema/schema';
 import { loadSource, type ReadFile } from './schema/source';
 
@@ -34,24 +35,32 @@ export function compileSchematron(
   options: { phase?: string } = {},
 ): Schematron {
   const memory = new Memory();
-  const patterns = compileRules(readSchema(loadSource(entryPath, readFile), options.phase), memory);
+  const schema = readSchema(loadSource(entryPath, readFile), options.phase);
+  const patterns = compileRules(schema, memory).map((rules) =>
+    rules.map(({ select, checks }) => ({ select, checklist: new Checklist(checks) })),
+  );
   return {
     validate(document) {
       const found: Found[] = [];
-      memory.during(treeOf(document).root, () => patterns.forEach((rules) => applyPattern(rules, found)));
+      const tree = treeOf(document);
+      memory.during(tree.root, () => patterns.forEach((rules) => applyPattern(rules, tree, found)));
       return found.sort((a, b) => a.node.order - b.node.order).map(locate);
     },
   };
 }
 
+type Rule = { select: CompiledRule['select']; checklist: Checklist };
 type Verdict = Omit<Violation, 'element' | 'attribute'>;
 type Found = { node: TreeNode; verdict: Verdict };
 
 /** Within a pattern, a node belongs to the first rule that matches it. */
-function applyPattern(rules: readonly CompiledRule[], found: Found[]): void {
+function applyPattern(rules: readonly Rule[], tree: Tree, found: Found[]): void {
   const turn = {};
-  for (const { select, checks } of rules) {
-    for (const node of select()) {
+  for (const { select, checklist } of rules) {
+    const nodes = select();
+    if (nodes.length === 0) continue;
+    const checks = checklist.openIn(tree);
+    for (const node of nodes) {
       if (node.claimedIn === turn) continue;
       node.claimedIn = turn;
       for (const check of checks) {

@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { compileSchematron } from '#schematron';
 import { parseXml } from '#xml';
 import { readReference, referencePath } from '../../../test/support/reference';
+import { withLines, withSubLines } from './long-invoice';
 import { mutantsOf } from './mutants';
 import { examplesIn, RULE_SETS } from './rule-sets';
 import { saxonFindings, STOPPED } from './saxon';
@@ -20,8 +21,14 @@ function documentsFor({ syntax, home }) {
   const examples = examplesIn(syntax);
   const all = examples.map(({ xml }) => xml);
   const own = examples.filter(({ path }) => path.startsWith(home)).map(({ xml }) => xml);
-  const [half, seed] = [Math.ceil(Number(values.mutants) / 2), Number(values.seed)];
-  return [...all, ...mutantsOf(own, half, seed), ...mutantsOf(all, half, seed)];
+  // Long enough for the indexes to be used, and with the sub-lines that no UBL example has.
+  const long = own.slice(0, 8).map((xml) => withLines(xml, 14));
+  const grouped = long.filter((xml) => xml.includes('<cbc:ID>')).map(withSubLines);
+  const third = Math.ceil(Number(values.mutants) / 3);
+  const mutants = [own, all, [...long, ...grouped]].flatMap((sources) =>
+    mutantsOf(sources, third, Number(values.seed)),
+  );
+  return [...all, ...long, ...grouped, ...mutants];
 }
 
 function findings(violations) {

@@ -54,7 +54,7 @@ export class Editable {
   toString(): string {
     const content = this.content
       .map((piece) => {
-        if (typeof piece === 'string') return escape(piece);
+        if (typeof piece === 'string') return escape(piece).replaceAll('&#10;', '\n');
         return piece instanceof Editable ? piece.toString() : `<?${piece.target} ${piece.body}?>`;
       })
       .join('');
@@ -63,4 +63,4 @@ export class Editable {
   }
 }
 
-const escape = (text) => text.replace(/[<>&"\r]/g, (character) => `&#${character.charCodeAt(0)};`);
+export const escape = (text) => text.replace(/[<>&"\r\n]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -1,5 +1,5 @@
 import type { ExprOf } from '../xpath/ast';
-import { asMany, isTextual, many, one, type Code } from './code';
+import { asMany, isTextual, many, one, through, type Code } from './code';
 import { textsOverlap } from './comparisons';
 import { call, js, lambda, type Js } from './js';
 import type { Scope } from './scope';
@@ -31,14 +31,10 @@ export function compileBinding(expr: Binding, scope: Scope): Code {
 
 function compileLet({ name, body }: Binding, value: Code, scope: Scope): Code {
   if (value.js.isInvariant) return scope.withVariable(name, value).compile(body);
-  const { variable, inner } = scope.declare(name, (get) => ({
-    ...value,
-    js: js`${get}()`,
-    asNumber: undefined,
-  }));
+  const { variable, inner } = scope.declare(name, (get) => through(value, js`${get}()`));
   const result = inner.compile(body);
   const applied = js`(${lambda([variable], result.js)})(${call('lazy', lambda([], value.js))})`;
-  return { ...result, js: applied, asNumber: undefined };
+  return through(result, applied);
 }
 
 /** `some $code in $list satisfies x = $code` is `x = $list`, which a set answers at once. */

@@ -5,7 +5,8 @@ import { join, js } from './js';
 import { LIBRARY } from './library';
 import type { Scope } from './scope';
 
-export function compileCall({ name, args }: ExprOf<'call'>, scope: Scope): Code {
+export function compileCall(expr: ExprOf<'call'>, scope: Scope): Code {
+  const { name, args } = simplified(expr);
   const values = args.map((argument) => scope.compile(argument));
   const defined = scope.compiler.functions.get(`${name}#${args.length}`);
   if (defined) {
@@ -17,4 +18,13 @@ export function compileCall({ name, args }: ExprOf<'call'>, scope: Scope): Code 
     return unsupported(`The function ${name}() with ${args.length} argument(s)`);
   }
   return builtIn.compile(values, scope);
+}
+
+/** `ends-with(name(), 'Amount')` is asked of every element, and the prefix cannot matter to it. */
+function simplified(expr: ExprOf<'call'>): ExprOf<'call'> {
+  const [text, ending] = expr.args;
+  if (expr.name !== 'ends-with' || expr.args.length !== 2 || text?.kind !== 'call' || text.name !== 'name')
+    return expr;
+  if (ending?.kind !== 'string' || ending.value.includes(':')) return expr;
+  return { ...expr, args: [{ ...text, name: 'local-name' }, ending] };
 }

@@ -11,8 +11,12 @@ export interface Code {
   readonly count: Count;
   /** A count or a short literal as a JavaScript number, which spares making a decimal of it. */
   readonly asNumber?: Js;
+  /** Whether there is any item, found by stopping at the first. */
+  readonly exists?: () => Js;
   /** The value of a string literal. */
   readonly literal?: string;
+  /** It takes no longer than fetching a remembered value would, so it is not hoisted. */
+  readonly isCheap?: boolean;
   /** The nodes may repeat or be out of document order. */
   readonly isUnordered?: boolean;
 }
@@ -21,6 +25,15 @@ export const one = (type: ItemType, code: Js): Code => ({ js: code, type, count:
 export const optional = (type: ItemType, code: Js): Code => ({ js: code, type, count: 'optional' });
 export const many = (type: ItemType, code: Js): Code => ({ js: code, type, count: 'many' });
 export const whole = (asNumber: Js): Code => ({ ...one('number', call('integer', asNumber)), asNumber });
+export const cheap = (code: Code): Code => ({ ...code, isCheap: true });
+
+/** The same value, reached by other code. */
+export const through = ({ type, count, isUnordered }: Code, code: Js): Code => ({
+  js: code,
+  type,
+  count,
+  isUnordered,
+});
 
 export const isTextual = ({ type }: Code): boolean => type === 'node' || type === 'string';
 
@@ -48,6 +61,7 @@ export function asOne(code: Code): Js {
 export const AS_COUNT: Record<Count, (code: Code) => Js> = { one: asOne, optional: asOptional, many: asMany };
 
 export function exists(code: Code): Js {
+  if (code.exists) return code.exists();
   return code.count === 'many' ? js`(${code.js}.length !== 0)` : js`(${code.js} !== null)`;
 }
 

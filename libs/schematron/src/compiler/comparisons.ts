@@ -1,10 +1,13 @@
 import type { Comparison } from '../xpath/ast';
-import { asMany, asNodes, asOptional, asString, isTextual, one, optional, type Code } from './code';
+import { asMany, asNodes, asOptional, asString, cheap, isTextual, one, optional, type Code } from './code';
 import { call, Js, js } from './js';
 import { asEarlierLookup } from './lookups';
 import type { Scope } from './scope';
 
 export function compileComparison(expr: Comparison, scope: Scope): Code {
+  const itemByItem = asItemByItem(expr, scope);
+  if (itemByItem) return one('boolean', itemByItem);
+
   const { operator } = expr;
   const [left, right] = [scope.compile(expr.left), scope.compile(expr.right)];
   if (expr.of === 'nodes') {
@@ -14,12 +17,22 @@ export function compileComparison(expr: Comparison, scope: Scope): Code {
     );
   }
   if (left.asNumber && right.asNumber) {
-    return one('boolean', js`(${left.asNumber} ${new Js(operator)} ${right.asNumber})`);
+    return cheap(one('boolean', js`(${left.asNumber} ${new Js(operator)} ${right.asNumber})`));
   }
   if (expr.of === 'values') {
     return optional('boolean', call('compareValues', asOptional(left), operator, asOptional(right)));
   }
   return one('boolean', asEarlierLookup(expr, scope) ?? compareSequences(left, operator, right, scope));
+}
+
+/** `path/f(.) = 'S'` stops at the first match, as in Saxon, and builds no sequence on the way. */
+function asItemByItem(expr: Comparison, scope: Scope): Js | undefined {
+  const { left, right } = expr;
+  if (expr.of !== 'sequences' || left.kind !== 'map') return undefined;
+  if (right.kind !== 'string' && right.kind !== 'decimal' && right.kind !== 'variable') return undefined;
+  const loop = scope.loop('node');
+  const test = loop.inner.condition({ ...expr, left: left.each });
+  return call('some', asMany(asNodes(scope.compile(left.from))), loop.callback(test));
 }
 
 function compareSequences(left: Code, operator: Comparison['operator'], right: Code, scope: Scope): Js {

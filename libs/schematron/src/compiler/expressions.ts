@@ -6,6 +6,7 @@ import {
   asMany,
   asOptional,
   asOrderedNodes,
+  cheap,
   commonType,
   converted,
   declared,
@@ -23,7 +24,7 @@ import { DOCUMENT, type Scope } from './scope';
 export function generate(expr: Expr, scope: Scope): Code {
   switch (expr.kind) {
     case 'string':
-      return { ...one('string', js`${expr.value}`), literal: expr.value };
+      return cheap({ ...one('string', js`${expr.value}`), literal: expr.value });
     case 'decimal':
     case 'double':
       return compileNumber(expr.kind, expr.value, scope);
@@ -54,9 +55,9 @@ export function generate(expr: Expr, scope: Scope): Code {
       return many('number', call('range', bound(expr.left).js, bound(expr.right).js));
     }
     case 'and':
-      return one('boolean', js`(${scope.condition(expr.left)} && ${scope.condition(expr.right)})`);
+      return cheap(one('boolean', js`(${scope.condition(expr.left)} && ${scope.condition(expr.right)})`));
     case 'or':
-      return one('boolean', js`(${scope.condition(expr.left)} || ${scope.condition(expr.right)})`);
+      return cheap(one('boolean', js`(${scope.condition(expr.left)} || ${scope.condition(expr.right)})`));
     case 'if':
       return compileIf(expr, scope);
     case 'comparison':
@@ -97,7 +98,7 @@ export function generate(expr: Expr, scope: Scope): Code {
 const SAFE_DIGITS = 15;
 
 function compileNumber(type: 'decimal' | 'double', text: string, scope: Scope): Code {
-  const code = one('number', scope.program.constant(call('cast', text, type)));
+  const code = cheap(one('number', scope.program.constant(call('cast', text, type))));
   return text.length <= SAFE_DIGITS && type === 'decimal' ? { ...code, asNumber: js`${Number(text)}` } : code;
 }
 

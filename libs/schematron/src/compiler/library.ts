@@ -8,6 +8,7 @@ import {
   asOne,
   asOptional,
   asString,
+  cheap,
   converted,
   exists,
   isTextual,
@@ -76,10 +77,10 @@ function regex(
 
 export const LIBRARY = new Map<string, BuiltIn>(
   Object.entries({
-    true: nullary(() => boolean(js`true`)),
-    false: nullary(() => boolean(js`false`)),
-    boolean: unary((value) => boolean(asBoolean(value))),
-    not: unary((value) => boolean(js`(!${asBoolean(value)})`)),
+    true: nullary(() => cheap(boolean(js`true`))),
+    false: nullary(() => cheap(boolean(js`false`))),
+    boolean: unary((value) => cheap(boolean(asBoolean(value)))),
+    not: unary((value) => cheap(boolean(js`(!${asBoolean(value)})`))),
 
     current: nullary((scope) => scope.current),
     position: nullary(({ focus }) =>
@@ -90,9 +91,9 @@ export const LIBRARY = new Map<string, BuiltIn>(
     'local-name': ofNode(js`localName`),
     'namespace-uri': ofNode(js`namespace`),
 
-    exists: unary((items) => boolean(exists(items))),
-    empty: unary((items) => boolean(js`(!${exists(items)})`)),
-    count: unary((items) => whole(js`${asMany(items)}.length`)),
+    exists: unary((items) => cheap(boolean(exists(items)))),
+    empty: unary((items) => cheap(boolean(js`(!${exists(items)})`))),
+    count: unary((items) => cheap(whole(js`${asMany(items)}.length`))),
     reverse: unary((items) => ({
       ...many(items.type, js`${asMany(items)}.toReversed()`),
       isUnordered: true,
@@ -113,7 +114,11 @@ export const LIBRARY = new Map<string, BuiltIn>(
     'normalize-space': ofText((text) => string(call('normalizeSpace', text))),
     'upper-case': unary((text) => string(js`${asString(text)}.toUpperCase()`)),
     'lower-case': unary((text) => string(js`${asString(text)}.toLowerCase()`)),
-    contains: ofTwoStrings((text, part) => boolean(js`${text}.includes(${part})`)),
+    contains: taking(2, 2, ({ program }, text: Code, part: Code) =>
+      text.literal === undefined
+        ? boolean(js`${asString(text)}.includes(${asString(part)})`)
+        : boolean(js`${program.constant(call('searcherOf', text.literal))}(${asString(part)})`),
+    ),
     'starts-with': ofTwoStrings((text, part) => boolean(js`${text}.startsWith(${part})`)),
     'ends-with': ofTwoStrings((text, part) => boolean(js`${text}.endsWith(${part})`)),
     'substring-before': ofTwoStrings((text, part) => string(call('substringBefore', text, part))),

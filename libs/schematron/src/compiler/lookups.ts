@@ -9,7 +9,7 @@ const NODES = local('all', 0);
 /** For `nodes[key = $value and …]`: only the nodes that have this key. The whole predicate still runs on them. */
 export function narrowed(nodes: Code, test: Expr, loop: Loop): Code {
   if (nodes.type !== 'node' || nodes.count !== 'many' || nodes.isUnordered) return nodes;
-  for (const sides of conjuncts(test).flatMap(sidesOfEquality)) {
+  for (const sides of requiredEqualities(test)) {
     const [key, value] = [loop.inner.compile(sides[0]), loop.inner.compile(sides[1])];
     if (!isTextual(key) || !isTextual(value) || !key.js.usesOnly(loop.item)) continue;
     if (value.js.isInvariant || value.js.uses(loop.item)) continue;
@@ -42,8 +42,14 @@ function indexer(key: Code, loop: Loop): Js {
   return loop.inner.program.remembered([NODES], call('indexBy', NODES, loop.callback(asMany(key))));
 }
 
-function conjuncts(expr: Expr): Expr[] {
-  return expr.kind === 'and' ? [...conjuncts(expr.left), ...conjuncts(expr.right)] : [expr];
+/** Pairs that must be equal for the test to hold. `a[b = $value]` requires `a/b = $value`. */
+function requiredEqualities(test: Expr): [key: Expr, value: Expr][] {
+  if (test.kind === 'and') return [...requiredEqualities(test.left), ...requiredEqualities(test.right)];
+  if (test.kind !== 'step') return sidesOfEquality(test);
+  return test.predicates
+    .flatMap((predicate) => requiredEqualities(predicate.test))
+    .filter(([key, value]) => key.kind === 'step' && value.kind === 'variable')
+    .map(([key, value]) => [{ kind: 'map', from: { ...test, predicates: [] }, each: key }, value]);
 }
 
 /** The operands of `=`, both ways round. */

@@ -1,10 +1,11 @@
 import { unsupported } from '../error';
 import { names } from '../runtime/names';
 import type { Axis, ExprOf, NodeTest, Step } from '../xpath/ast';
-import { asMany, asNodes, asOrderedNodes, many, one, optional, type Code } from './code';
+import { asMany, asNodes, asOrderedNodes, cheap, many, one, optional, type Code } from './code';
 import { call, js, lambda, local, type Js } from './js';
 import { compilePredicate } from './predicates';
-import type { Scope } from './scope';
+import { DOCUMENT, type Scope } from './scope';
+import { deriverFor } from './sharing';
 
 const REVERSE_AXES: readonly Axis[] = ['ancestor', 'ancestor-or-self', 'preceding', 'preceding-sibling'];
 
@@ -13,18 +14,20 @@ const AXES_OF_ANY_NODE: readonly Axis[] = ['self', 'attribute', 'parent', 'ances
 
 export function compileStep(step: Step, scope: Scope): Code {
   const from = asNodes(scope.compile(step.from));
-  const loop = scope.loop('node');
   const predicates = step.predicates.map((predicate) => compilePredicate(predicate, 'node', scope));
-  const filtered = (nodes: Code): Code =>
-    predicates.reduce((kept, predicate) => predicate.apply(scope.program.hoist(kept)), nodes);
+
   if (!predicates.some(({ isPositional }) => isPositional)) {
-    return filtered(step.isDeep ? search(from, step) : move(from, step));
+    const derive = deriverFor(step.from, scope);
+    const moved = derive(from, (nodes) => (step.isDeep ? search(nodes, step) : move(nodes, step)));
+    return predicates.reduce((kept, { apply }) => derive(scope.program.hoist(kept), apply), moved);
   }
 
   // Positions count along the axis, from each starting node on its own.
   const inAxisOrder = (nodes: Code): Js =>
     REVERSE_AXES.includes(step.axis) ? js`${asMany(nodes)}.toReversed()` : asMany(nodes);
-  const selected = filtered(many('node', inAxisOrder(move(one('node', loop.item), step))));
+  const loop = scope.loop('node');
+  const along = many('node', inAxisOrder(move(one('node', loop.item), step)));
+  const selected = predicates.reduce((kept, { apply }) => apply(kept), along);
   return many(
     'node',
     call(
@@ -40,7 +43,7 @@ export function compileFilter(expr: ExprOf<'filter'>, scope: Scope): Code {
   const predicate = compilePredicate(expr.predicate, from.type, scope);
   if (predicate.isPositional && expr.predicate.ignoresErrors)
     unsupported('A position after parentheses in a context');
-  return predicate.apply(from);
+  return deriverFor(expr.from, scope)(from, predicate.apply);
 }
 
 export function compileMap(expr: ExprOf<'map'>, scope: Scope): Code {
@@ -84,6 +87,7 @@ function move(from: Code, step: Pick<Step, 'axis' | 'test'>): Code {
 /** `from//step` */
 function search(from: Code, step: Step): Code {
   const nameId = nameIdOf(step);
+  if (nameId && from === DOCUMENT) return cheap(many('node', call('namedBelow', from.js, nameId)));
   if (nameId) return fromEach(from, (node) => many('node', call('namedBelow', node.js, nameId)));
   if (step.axis === 'child' && step.test.kind === 'name') return move(from, { ...step, axis: 'descendant' });
   return move(selfAndBelow(from), step);
@@ -96,7 +100,7 @@ function selfAndBelow(from: Code): Code {
 const principalKind = (axis: Axis): 'attribute' | 'element' =>
   axis === 'attribute' ? 'attribute' : 'element';
 
-function nameIdOf({ axis, test }: Pick<Step, 'axis' | 'test'>): number | undefined {
+export function nameIdOf({ axis, test }: Pick<Step, 'axis' | 'test'>): number | undefined {
   if (test.kind !== 'name' || test.namespace === undefined || test.localName === undefined) return undefined;
   return names.add(principalKind(axis), test.namespace, test.localName);
 }

@@ -7,7 +7,7 @@ import type { Scope } from './scope';
 export interface CompiledPredicate {
   /** It may depend on an item's position, so it matters which sequence it is applied to. */
   readonly isPositional: boolean;
-  apply(items: Code): Code;
+  readonly apply: (items: Code) => Code;
 }
 
 export function compilePredicate(
@@ -30,8 +30,12 @@ export function compilePredicate(
     isPositional,
     apply(items) {
       // A predicate that reads an outer variable runs again for each value of that variable.
-      const candidates = isPositional || keeps.isInvariant ? items : narrowed(items, test, loop);
-      return { ...many(type, call('filter', asMany(candidates), keeps)), isUnordered: items.isUnordered };
+      const candidates = asMany(isPositional || keeps.isInvariant ? items : narrowed(items, test, loop));
+      return {
+        ...many(type, call('filter', candidates, keeps)),
+        isUnordered: items.isUnordered,
+        exists: () => call('some', candidates, keeps),
+      };
     },
   };
 }

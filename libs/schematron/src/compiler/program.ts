@@ -3,8 +3,6 @@ import * as runtime from '../runtime';
 import type { Code } from './code';
 import { Js, js, lambda } from './js';
 
-const NAME_OR_HOISTED = /^[\w.]+(\(\))?$/;
-
 /** The generated module: shared declarations, each made once however many rules need it. */
 export class Program {
   private readonly names = new Map<string, Js>();
@@ -37,8 +35,16 @@ export class Program {
 
   /** Code that reads no local variable is worked out once for each document, at its first use. */
   hoist(code: Code): Code {
-    if (!code.js.isInvariant || code.literal !== undefined || NAME_OR_HOISTED.test(code.js.text)) return code;
-    return { ...code, js: js`${this.remembered([], code.js)}()` };
+    if (!code.js.isInvariant || code.isCheap) return code;
+    const once = (value: Js): Js => js`${this.remembered([], value)}()`;
+    const { asNumber, exists } = code;
+    return {
+      ...code,
+      isCheap: true,
+      js: once(code.js),
+      asNumber: asNumber && once(asNumber),
+      exists: exists && (() => once(exists())),
+    };
   }
 
   link<Exports>(exports: Js, memory: runtime.Memory): Exports {

@@ -3,9 +3,10 @@ import { normalizeSpace, type Memory, type Nodes, type TreeNode } from '../runti
 import type { Check, Let, Rule, Schema } from '../schema/schema';
 import type { FunctionDefinition } from '../schema/xsl-function';
 import { selectionOf } from '../xpath/search';
-import { asMany, converted, declared, one, type Code } from './code';
+import { asMany, converted, declared, one, through, type Code } from './code';
 import { generate } from './expressions';
 import { call, join, js, lambda, local, type Js } from './js';
+import { namesNeededToFail } from './needs';
 import { Program } from './program';
 import { DOCUMENT, Scope, type Compiler, type UserFunction } from './scope';
 
@@ -20,6 +21,8 @@ export interface CompiledCheck {
   readonly flag: string;
   /** The message without its computed parts. */
   readonly wording: string;
+  /** It passes throughout a document that lacks one of these names. */
+  readonly needs: readonly number[];
   passes(node: TreeNode): boolean;
   message(node: TreeNode): string;
 }
@@ -79,7 +82,7 @@ function withLet(scope: Scope, { place, name, value }: Let): Scope {
   const code = within(place, () => scope.compile(value));
   if (code.js.isInvariant) return scope.withVariable(name, code);
   const remembered = js`${scope.program.remembered([CURRENT], code.js)}(${CURRENT})`;
-  return scope.withVariable(name, { ...code, js: remembered, asNumber: undefined });
+  return scope.withVariable(name, through(code, remembered));
 }
 
 function compileFunction({ parameters, returns, body }: FunctionDefinition, global: Scope): Js {
@@ -109,6 +112,7 @@ function compileCheck({ kind, id, flag, test, message }: Check, scope: Scope): J
   const parts = message.map((part) =>
     typeof part === 'string' ? part : call('joinItems', asMany(scope.compile(part)), ' '),
   );
+  const needs = kind === 'assert' ? namesNeededToFail(test) : [];
   const wording = normalizeSpace(message.map((part) => (typeof part === 'string' ? part : '…')).join(''));
-  return js`\n{ id: ${id}, flag: ${flag}, wording: ${wording}, passes: ${passes}, message: ${lambda([CURRENT], join(parts, ' + '))} }`;
+  return js`\n{ id: ${id}, flag: ${flag}, wording: ${wording}, needs: [${join(needs)}], passes: ${passes}, message: ${lambda([CURRENT], join(parts, ' + '))} }`;
 }

@@ -1,10 +1,10 @@
 import { SchematronError } from '../error';
 import type { Expr, SequenceType } from '../xpath/ast';
-import { asBoolean, one, type Code, type ItemType } from './code';
+import { asBoolean, cheap, one, type Code, type ItemType } from './code';
 import { js, lambda, local, type Js } from './js';
 import type { Program } from './program';
 
-export const DOCUMENT = one('node', js`memory.root`);
+export const DOCUMENT = cheap(one('node', js`memory.root`));
 
 /** The context item, and how to tell its position. */
 export interface Focus {

@@ -15,11 +15,17 @@ class Names {
     const locals = this.ids[kind].get(namespace) ?? new Map<string, number>();
     this.ids[kind].set(namespace, locals);
     if (!locals.has(localName)) locals.set(localName, this.size++);
-    return this.find(kind, namespace, localName);
+    return locals.get(localName)!;
   }
 
-  find(kind: 'element' | 'attribute', namespace: string, localName: string): number {
-    return this.ids[kind].get(namespace)?.get(localName) ?? UNKNOWN_NAME;
+  /** For one document, whose own copy of a namespace is found by identity and not compared letter by letter. */
+  finder(kind: 'element' | 'attribute'): (namespace: string, localName: string) => number {
+    const met = new Map<string, ReadonlyMap<string, number>>();
+    return (namespace, localName) => {
+      let locals = met.get(namespace);
+      if (!locals) met.set(namespace, (locals = this.ids[kind].get(namespace) ?? new Map<string, number>()));
+      return locals.get(localName) ?? UNKNOWN_NAME;
+    };
   }
 }
 

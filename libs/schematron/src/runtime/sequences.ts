@@ -27,6 +27,11 @@ export function filter(items: Items, keeps: Visitor<boolean>): Items {
   return kept ?? NONE;
 }
 
+export function some(items: Items, holds: Visitor<boolean>): boolean {
+  for (let at = 0; at < items.length; at++) if (holds(items[at]!, at, items)) return true;
+  return false;
+}
+
 /** A predicate whose type is known only now: a number selects by position. */
 export function selects(value: Items, position: number): boolean {
   const [first] = value;

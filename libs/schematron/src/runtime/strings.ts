@@ -28,6 +28,17 @@ export function substringAfter(text: string, separator: string): string {
   return at < 0 ? '' : text.slice(at + separator.length);
 }
 
+/** `contains` for a fixed text. Code lists are written `' AED AFN … '`, and a set finds `' EUR '` in one at once. */
+export function searcherOf(text: string): (part: string) => boolean {
+  const words = new Set(
+    text
+      .split(' ')
+      .slice(1, -1)
+      .map((word) => ` ${word} `),
+  );
+  return (part) => words.has(part) || text.includes(part);
+}
+
 export function translate(text: string, from: string, to: string): string {
   const [sources, targets] = [Array.from(from), Array.from(to)];
   return Array.from(text, (character) => {

@@ -109,6 +109,8 @@ export class Tree {
   /** In document order, like each list in `byName`. */
   readonly elements: TreeNode[] = [];
   readonly byName = new Array<TreeNode[] | undefined>(names.size);
+  private readonly elementId = names.finder('element');
+  private readonly attributeId = names.finder('attribute');
   private order = 0;
 
   constructor(document: XmlDocument) {
@@ -152,20 +154,20 @@ export class Tree {
     named: Named,
     text: string | undefined,
   ): TreeNode {
-    const nameId = names.find(kind, named.namespace, named.name);
+    const nameId = (kind === 'element' ? this.elementId : this.attributeId)(named.namespace, named.name);
     const node = new TreeNode(kind, this, parent, ++this.order, element, named, nameId, text);
     (this.byName[nameId] ??= []).push(node);
     return node;
   }
 }
 
-const TREES = new WeakMap<XmlDocument, Tree>();
+/** Kept on the document itself: in a `WeakMap`, every tree would outlive the collection of young objects. */
+const TREE = Symbol('tree');
 
 /** One tree serves all rule sets, unless rules compiled since have brought names that it did not index. */
-export function treeOf(document: XmlDocument): Tree {
-  let tree = TREES.get(document);
-  if (tree?.byName.length !== names.size) TREES.set(document, (tree = new Tree(document)));
-  return tree;
+export function treeOf(document: XmlDocument & { [TREE]?: Tree }): Tree {
+  if (document[TREE]?.byName.length !== names.size) document[TREE] = new Tree(document);
+  return document[TREE];
 }
 
 /** Text that belongs to no document. */
