@@ -24,6 +24,7 @@ const LAYERS = [
   'inbox',
   'messages',
   'care',
+  'printing/press',
   'printing',
   'metrics',
 ];

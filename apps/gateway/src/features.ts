@@ -12,6 +12,7 @@ import { DeliveryModule } from '#delivery';
 import { MessagesModule } from '#messages';
 import { MetricsModule } from '#metrics';
 import { OutboundModule } from '#outbound';
+import { PrintingModule } from '#printing';
 import { QuotaModule } from '#quota';
 import { RailHostModule } from '#rail-host';
 import { ValidationModule } from '#validation';
@@ -35,6 +36,7 @@ export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
   MessagesModule,
   DirectoryModule,
   CareModule,
+  PrintingModule,
   MetricsModule,
   // The gateway's own endpoints.
   HealthModule,

@@ -1,5 +1,6 @@
 import { workerData } from 'piscina';
 import type { ParsedInvoice } from '#invoice';
+import type { PrintJob, PrintResult } from '#printing/press';
 import { loadRails } from '#rails';
 import type { Task, TaskResult, WorkerSetup } from '#validation';
 import { Examiner, type ModelRequest, readModel } from '#validation/engine';
@@ -21,4 +22,12 @@ export default async function run({ submissions, circumstances }: Task): Promise
 
 export function readIntoModel(request: ModelRequest): ParsedInvoice {
   return readModel(rails, request);
+}
+
+export async function printInvoice(job: PrintJob): Promise<PrintResult> {
+  return (await import('#printing/press')).printDocument(rails, job);
+}
+
+export async function drawQrCode(url: string): Promise<string> {
+  return (await import('#printing/press')).qrImage(url);
 }

@@ -15,6 +15,7 @@ export * from './contract/model';
 export * from './contract/network';
 export * from './contract/outcome';
 export * from './contract/parcel';
+export * from './contract/printing';
 export * from './contract/rail';
 export * from './contract/receiver';
 export * from './contract/rules';

@@ -5,6 +5,7 @@ import type { Directory } from './directory';
 import type { Format } from './format';
 import type { Messages } from './messages';
 import type { Model } from './model';
+import type { Printing } from './printing';
 import type { Receiver } from './receiver';
 import type { SimulatorFactory } from './simulator';
 import type { Transport } from './transport';
@@ -33,6 +34,7 @@ export interface Rail<Credential = unknown> {
   readonly directory?: Directory;
   readonly receiver?: Receiver<Credential>;
   readonly messages?: Messages;
+  readonly printing?: Printing<Credential>;
   readonly simulator?: SimulatorFactory;
 }
 

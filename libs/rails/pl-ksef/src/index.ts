@@ -5,6 +5,7 @@ import { format } from './fa3/format';
 import { credential } from './login/credential-spec';
 import { model } from './model';
 import { receiver } from './receiving/receiver';
+import { printing } from './printing';
 import { transport } from './sending/transport';
 import { ksefSimulator } from './simulator';
 
@@ -18,6 +19,7 @@ export const ksef = defineRail({
   caps,
   credential,
   transport,
+  printing,
   receiver,
   simulator: ksefSimulator,
 });

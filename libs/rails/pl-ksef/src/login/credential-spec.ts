@@ -2,6 +2,7 @@ import { type CredentialSpec, type CredentialValues, type ParsedCredential, read
 import { untilHalted } from '../api/errors';
 import { isNip, nipOf, vatNumberOf } from '../identifiers';
 import { accountOf, type KsefCredential, type LoginContext, SUBJECT_IDENTIFIERS } from './credential';
+import { OFFLINE_FIELDS, readOfflineCertificate } from './offline-certificate';
 import { accessToken } from './tokens';
 
 const CONTEXTS = [
@@ -45,6 +46,7 @@ export const credential: CredentialSpec<KsefCredential> = {
       kind: 'text',
       help: "The seller's NIP by default.",
     },
+    ...OFFLINE_FIELDS,
   ],
 
   sellerId(typed) {
@@ -67,7 +69,12 @@ export const credential: CredentialSpec<KsefCredential> = {
     const problem = 'Give exactly one of certificate, pkcs12 and token.';
     if (!way) return { field: 'certificate', problem };
     const parsed = way === 'token' ? withToken(context, values) : withCertificate(context, values);
-    return another && 'credential' in parsed ? { field: another, problem } : parsed;
+    if ('problem' in parsed) return parsed;
+    if (another) return { field: another, problem };
+
+    const offline = readOfflineCertificate(values, parsed.credential);
+    if (offline && 'problem' in offline) return offline;
+    return { ...parsed, credential: { ...parsed.credential, offline } };
   },
 
   forSandbox: (seller) => ({ token: `sandbox-${seller}` }),

@@ -13,6 +13,8 @@ export interface CertificateLogin extends Signer {
 export interface KsefCredential {
   readonly context: LoginContext;
   readonly login: CertificateLogin | { readonly token: string };
+  /** Signs QR code II, and is never sent to KSeF. */
+  readonly offline?: Signer;
 }
 
 export type KsefContext = RailContext<KsefCredential>;

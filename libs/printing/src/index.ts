@@ -1,0 +1,2 @@
+// Invoices that people can read: PDFs, and the QR codes that the law wants on them.
+export * from './printing.module';

@@ -1,0 +1,6 @@
+import { Module } from '@nestjs/common';
+import { Printer } from './printer';
+import { PrintingController } from './printing.controller';
+
+@Module({ controllers: [PrintingController], providers: [Printer] })
+export class PrintingModule {}
