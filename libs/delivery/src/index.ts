@@ -5,5 +5,6 @@ export * from './dispatcher';
 export * from './ladder';
 export * from './standing';
 export * from './states';
+export * from './summary';
 export * from './transitions';
 export { LeaseLost } from './lease';

@@ -3,6 +3,7 @@ import { Coalescer } from '#kernel';
 import type { Attempt, Batch, Parcel, References } from '#rail-sdk';
 import { LEASE_HELD, type Lease, LeaseLost } from './lease';
 import type { ParcelRow } from './parcel-row';
+import { summaryOf } from './summary';
 
 /** A batch's documents are read in pages of about this size. */
 const PAGE_BYTES = 4_000_000;
@@ -58,21 +59,12 @@ export class Parcels {
   }
 
   private parcel(row: ParcelRow, attempts: readonly Attempt[]): Parcel {
-    const { id, kind, type, number, currency, total, details, carriage, sha256, size } = row;
+    const { id, kind, details, carriage, sha256, size } = row;
     const attempt = attempts.at(-1) as Attempt;
     return {
       id,
       kind,
-      summary: {
-        type,
-        number,
-        issueDate: row.issue_date,
-        supplyDate: row.supply_date ?? undefined,
-        seller: { id: row.seller, name: row.seller_name },
-        buyer: { id: row.buyer, name: row.buyer_name },
-        currency,
-        total,
-      },
+      summary: summaryOf(row),
       details,
       carriage,
       sha256,

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { Page, PageQuery } from '#clients';
 import { Database } from '#database';
+import { summaryOf } from '#delivery';
 import { type Answer, type InvoiceDto, Invoices, type Owner } from '#intake';
 import { Decimal, formatAmount } from '#invoice';
 import { HOUR, Problem, Rails, Time } from '#kernel';
 import type { CashedPayment, Receivable, Subject } from '#rail-sdk';
 import { Correspondence } from '../correspondence';
-import { summaryOf } from '../summary';
 import type { NewPayment, PaymentDto } from './payment.dto';
 import { checkSplit, type Shares, sharesOf, split, toAmounts, totalOf } from './split';
 

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Page, PageQuery } from '#clients';
+import { type SummaryColumns, summaryOf } from '#delivery';
 import { Inbox } from '#inbox';
 import type { Answer, Owner } from '#intake';
 import { Problem, Rails } from '#kernel';
 import type { Reply, ReplyKind } from '#rail-sdk';
 import { Correspondence } from '../correspondence';
-import { type Described, summaryOf } from '../summary';
 import type { ReplyDto } from './reply.dto';
 
 type StoredReply = {
@@ -45,7 +45,7 @@ export class Replies {
     const reason = kind === 'approval' ? undefined : reasonAmong(replies.reasons[kind], asked.reason);
     const note = asked.note?.trim() || undefined;
     const content = { item_id: id, kind, reason: reason ?? null, note: note ?? null };
-    const summary = summaryOf(item as Described);
+    const summary = summaryOf(item as SummaryColumns);
     const subject = { summary, details, at: item.received_at };
     const sender = { id: item.recipient, name: item.buyer_name };
     const fromUs =
