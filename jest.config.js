@@ -7,6 +7,7 @@ module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/examples', '<rootDir>/libs', '<rootDir>/test'],
   testMatch: ['**/*.spec.ts'],
   globalSetup: '<rootDir>/test/support/postgres-setup.js',
+  setupFiles: ['<rootDir>/test/support/no-outside-names.js'],
   testTimeout: 120_000,
   maxWorkers: 2,
   workerIdleMemoryLimit: '1500MB',

@@ -80,10 +80,20 @@ export const deadlines = sqlMigration(
     route text NOT NULL,
     mode text NOT NULL,
     id text NOT NULL,
+    kind text NOT NULL,
     title text NOT NULL,
     starts_at timestamptz NOT NULL,
     ends_at timestamptz,
+    seen_at timestamptz NOT NULL,
     PRIMARY KEY (route, mode, id)
+  );
+
+  -- The worker that moves due_at on reads the notices.
+  CREATE TABLE notice_readings (
+    route text NOT NULL,
+    mode text NOT NULL,
+    due_at timestamptz NOT NULL,
+    PRIMARY KEY (route, mode)
   );
 
   -- The forecast, made anew every few seconds by one worker. Nothing is lost with these tables.

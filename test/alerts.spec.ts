@@ -114,7 +114,9 @@ describe('deadline alerts', () => {
     const later = { ...deadlineFor(ksef.clock!, { issueDate: thursday })!, startsAt: new Date(monday) };
     const reason = { code: 'FAILURE', message: 'The authority announced a failure.' };
     const move = (worker: TestGateway, mode: 'test' | 'live') =>
-      worker.get(Deadlines).move({ route: ROUTE, mode }, reason, ({ id }) => (id === lapsed ? null : later));
+      worker
+        .get(Deadlines)
+        .move({ route: ROUTE, mode }, ({ id }) => ({ deadline: id === lapsed ? null : later, reason }));
     expect(await move(gateway, 'live')).toBe(0);
     const counts = await Promise.all(workers.map((worker) => move(worker, 'test')));
     expect(counts.reduce((sum, moves) => sum + moves)).toBe(2);

@@ -5,12 +5,13 @@ import { setTimeout } from 'node:timers/promises';
 import { REFERENCE } from './reference';
 
 export const MAIN = join(__dirname, '../../dist/apps/gateway/src/main.js');
+const NO_OUTSIDE_NAMES = join(__dirname, 'no-outside-names.js');
 
 export type Environment = Record<string, string | undefined>;
 
 /** The built command line as a child process. It inherits none of this shell's settings, and downloads no rules. */
 export function spawnRailclerk(args: string[], env: Environment = {}, cwd?: string) {
-  const child = spawn(process.execPath, [MAIN, ...args], {
+  const child = spawn(process.execPath, ['--require', NO_OUTSIDE_NAMES, MAIN, ...args], {
     cwd,
     env: { PATH: process.env.PATH, RULES_FROM: REFERENCE, ...env },
   });

@@ -7,11 +7,12 @@ import { Deadlines } from './deadlines';
 import { Forecaster } from './forecast/forecaster';
 import { Forecasts } from './forecast/forecasts';
 import { ForecastsController } from './forecast/forecasts.controller';
+import { OutageWatch } from './outage-watch';
 
 @Global()
 @Module({
   controllers: [AlertsController, ForecastsController],
-  providers: [Alerts, Deadlines, DeadlineSweep, Forecaster, Forecasts, TroubleSweep],
+  providers: [Alerts, Deadlines, OutageWatch, DeadlineSweep, Forecaster, Forecasts, TroubleSweep],
   exports: [Alerts, Deadlines, Forecasts],
 })
 export class DeadlinesModule {}

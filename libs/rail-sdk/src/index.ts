@@ -13,6 +13,7 @@ export * from './contract/http';
 export * from './contract/messages';
 export * from './contract/model';
 export * from './contract/network';
+export * from './contract/notices';
 export * from './contract/outcome';
 export * from './contract/parcel';
 export * from './contract/printing';

@@ -46,7 +46,7 @@ export class RouteStates {
     );
     const outagesOn = await this.byRoute<Outage>(
       `SELECT route, id, title, starts_at, ends_at FROM outages
-       WHERE mode = $1 AND coalesce(ends_at, 'infinity') > $2 ORDER BY starts_at`,
+       WHERE mode = $1 AND coalesce(ends_at, 'infinity') > greatest($2, starts_at) ORDER BY starts_at`,
       [mode, this.time.after(-DAY)],
     );
     const lanesOn = await this.byRoute<LaneTotals>(

@@ -5,6 +5,7 @@ import type { Directory } from './directory';
 import type { Format } from './format';
 import type { Messages } from './messages';
 import type { Model } from './model';
+import type { Notices } from './notices';
 import type { Printing } from './printing';
 import type { Receiver } from './receiver';
 import type { SimulatorFactory } from './simulator';
@@ -27,6 +28,7 @@ export interface Rail<Credential = unknown> {
   readonly model?: Model;
   /** Left out where the law sets no deadline for transmission. */
   readonly clock?: LegalClock;
+  readonly notices?: Notices;
   readonly caps: Caps;
   readonly credential: CredentialSpec<Credential>;
   /** Without one, the route only validates and converts. */

@@ -35,6 +35,8 @@ export interface Endpoint {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Below the simulator's root, with parameters in braces: `/invoices/{id}`. */
   readonly path: string;
+  /** Of another service, such as a notice board: only a fault that gives an `operation` or a `path` strikes it. */
+  readonly apart?: boolean;
   /** May throw a `Refusal` in place of returning a reply. */
   handle(request: SimulatedRequest): SimulatedReply | Promise<SimulatedReply>;
 }

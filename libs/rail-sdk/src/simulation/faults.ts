@@ -47,10 +47,12 @@ export class Faults {
     route: string,
     kinds: readonly string[],
     target: FaultTarget,
+    { apart = false } = {},
   ): { readonly script: FaultScript; readonly cleared: AbortSignal } | undefined {
     for (const entry of this.entries) {
       const { script } = entry;
       if (!kinds.includes(script.kind) || !fits(script.route, route) || !aimsAt(script, target)) continue;
+      if (apart && script.operation === undefined && script.path === undefined) continue;
       if (entry.struck === script.count || this.now().getTime() >= entry.endsAt) continue;
       if (++entry.matched <= (script.skip ?? 0) || !drawn(entry)) continue;
       entry.struck++;

@@ -6,6 +6,7 @@ export type IncomingRequest = Omit<SimulatedRequest, 'params'>;
 
 export interface Call {
   readonly operation: string;
+  readonly apart?: boolean;
   readonly request: SimulatedRequest;
   readonly answer: () => Promise<SimulatedReply>;
 }
@@ -29,7 +30,12 @@ export function routerOf(endpoints: readonly Endpoint[]): (request: IncomingRequ
       const params = endpoint.method === incoming.method && match(incoming.path);
       if (!params) continue;
       const request = { ...incoming, params };
-      return { operation: endpoint.operation, request, answer: () => answer(endpoint, request) };
+      return {
+        operation: endpoint.operation,
+        apart: endpoint.apart,
+        request,
+        answer: () => answer(endpoint, request),
+      };
     }
     return undefined;
   };

@@ -83,9 +83,9 @@ export class Simulation {
           : problemReply(404, `The ${route} simulator has no ${incoming.method} ${incoming.path}.`);
       return { route, request: { ...incoming, params: {} }, reply };
     }
-    const { operation, request } = call;
+    const { operation, request, apart } = call;
     const seller = this.simulator.sellerOf?.(request);
-    const fault = this.faults.take(route, WIRE_FAULTS, { operation, path: request.path, seller });
+    const fault = this.faults.take(route, WIRE_FAULTS, { operation, path: request.path, seller }, { apart });
     const reply = await (fault ? this.strike(call, fault.script, fault.cleared) : call.answer());
     return { route, operation, request, reply, fault: fault?.script.kind };
   }

@@ -25,6 +25,8 @@ const groups = {
   other: perContext(10, 30, 120),
   /** Logging in and reading public keys: counted by address alone. */
   anonymous: { per: 'gateway', windows: [{ seconds: 1, limit: 60 }] },
+  /** Another service, with no published cap. */
+  latarnia: { per: 'gateway', windows: [] },
   // Signed links into KSeF's file storage are not metered.
   partUpload: { per: 'account', windows: [] },
   exportPart: { per: 'account', windows: [] },

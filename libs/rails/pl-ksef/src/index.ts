@@ -2,6 +2,7 @@ import { CONTRACT_VERSION, defineRail } from '#rail-sdk';
 import { caps } from './caps';
 import { clock } from './clock';
 import { format } from './fa3/format';
+import { notices } from './latarnia/notices';
 import { credential } from './login/credential-spec';
 import { model } from './model';
 import { receiver } from './receiving/receiver';
@@ -16,6 +17,7 @@ export const ksef = defineRail({
   format,
   model,
   clock,
+  notices,
   caps,
   credential,
   transport,

@@ -44,12 +44,14 @@ export class Latarnia {
         operation: 'latarniaStatus',
         method: 'GET',
         path: '/latarnia/status',
+        apart: true,
         handle: () => jsonReply(200, this.status()),
       },
       {
         operation: 'latarniaMessages',
         method: 'GET',
         path: '/latarnia/messages',
+        apart: true,
         handle: () => jsonReply(200, this.endingAfter(this.now - KEPT_MS).flatMap(messagesOf)),
       },
     ];
