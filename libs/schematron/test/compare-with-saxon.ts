@@ -37,6 +37,10 @@ function findings(violations) {
 }
 
 function compare(name) {
+  if (name === 'br-fr-ubl' && positionals.length === 0 && !process.env.SAXON_CP) {
+    console.log(`${name}: NOT COMPARED, as it needs Saxon 12 in SAXON_CP`);
+    return 0;
+  }
   const { entry } = RULE_SETS[name];
   const rules = compileSchematron(entry, readReference);
   const documents = documentsFor(RULE_SETS[name]);

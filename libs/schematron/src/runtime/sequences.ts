@@ -2,7 +2,7 @@ import { inDocumentOrder } from './axes';
 import { areTrue, describe, stringOf, toDouble, type Item, type Items } from './casts';
 import { Decimal } from './decimal';
 import { fail } from './errors';
-import { NONE, TreeNode, type Nodes } from './tree';
+import { NONE, TreeNode } from './tree';
 
 type Visitor<T> = (item: Item, index: number, all: Items) => T;
 
@@ -62,9 +62,7 @@ export function flatMapItems(items: Items, each: Visitor<Items>): Items {
 export function pathResult(items: Items): Items {
   const nodes = items.filter((item) => item instanceof TreeNode);
   if (nodes.length === 0) return items;
-  return nodes.length === items.length
-    ? inDocumentOrder(nodes as Nodes)
-    : fail('a path mixes nodes and values');
+  return nodes.length === items.length ? inDocumentOrder(nodes) : fail('a path mixes nodes and values');
 }
 
 export function joinItems(items: Items, separator: string): string {
