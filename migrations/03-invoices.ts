@@ -49,6 +49,9 @@ export const invoices = sqlMigration(
     holds_number boolean NOT NULL DEFAULT true,
     -- The invoice that took over the number that this one freed.
     replaced_by uuid,
+    -- Set while it waits for the ids of invoices that it cites. It has no bytes until then, and is written with options.
+    awaits jsonb CHECK (awaits IS NULL OR next_attempt_at IS NULL),
+    options jsonb,
     sha256 text,
     size integer,
     carriage text NOT NULL DEFAULT 'any',
@@ -91,6 +94,7 @@ export const invoices = sqlMigration(
   CREATE INDEX invoices_listing ON invoices (client_id, position);
   CREATE INDEX invoices_by_number ON invoices (client_id, number);
   CREATE INDEX invoices_about ON invoices (about_id) WHERE about_id IS NOT NULL;
+  CREATE INDEX invoices_waiting ON invoices (position) WHERE awaits IS NOT NULL AND status = 'queued';
   CREATE INDEX invoices_by_seller ON invoices (client_id, seller, position);
   CREATE INDEX invoices_by_issue_date ON invoices (client_id, issue_date);
   CREATE INDEX invoices_not_accepted ON invoices (client_id, status, position) WHERE status <> 'accepted';

@@ -45,6 +45,13 @@ export class InvoiceActions {
     return this.withInvoice(clientId, id, (from) => {
       const change = this.retryOf(from, options, actor);
       if (change) return [change];
+      if (awaitsOthers(from)) {
+        throw new Problem(
+          409,
+          'not-retryable',
+          'The invoice waits for those in `awaits`, and goes by itself once they are accepted.',
+        );
+      }
       const advice = from.status === 'rejected' ? ' Correct it and submit it again.' : '';
       throw new Problem(
         409,
@@ -73,6 +80,7 @@ export class InvoiceActions {
     });
     switch (from.status) {
       case 'queued':
+        return awaitsOthers(from) ? undefined : change({});
       case 'submitted':
         return change({});
       case 'reconciling':
@@ -94,6 +102,10 @@ export class InvoiceActions {
     });
   }
 }
+
+/** Queued, and waiting neither for a time nor for a breaker. */
+const awaitsOthers = ({ status, next_attempt_at, held_by }: Standing): boolean =>
+  status === 'queued' && next_attempt_at === null && held_by === null;
 
 /** In one order, so that two actions cannot deadlock. */
 export function lockInvoices(sql: Sql, clientId: string, ids: readonly string[]): Promise<Standing[]> {

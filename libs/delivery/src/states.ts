@@ -17,6 +17,7 @@ export const CARE_REASONS = [
   'stalled',
   'refused_by_buyer',
   'warned',
+  'original_failed',
 ] as const;
 export type CareReason = (typeof CARE_REASONS)[number];
 

@@ -1,5 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { ActionsController } from './actions.controller';
+import { Citations } from './citing/citations';
+import { LateWriter } from './citing/late-writer';
 import { Invoices } from './reading/invoices';
 import { InvoicesController } from './reading/invoices.controller';
 import { InvoiceStore } from './storing/invoice-store';
@@ -10,7 +12,7 @@ import { SubmitController } from './submitting/submit.controller';
 @Global()
 @Module({
   controllers: [SubmitController, InvoicesController, ActionsController],
-  providers: [Idempotency, Intake, Invoices, InvoiceStore],
+  providers: [Citations, LateWriter, Idempotency, Intake, Invoices, InvoiceStore],
   exports: [Idempotency, Invoices, InvoiceStore],
 })
 export class IntakeModule {}

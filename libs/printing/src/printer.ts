@@ -36,8 +36,8 @@ export class Printer {
   ) {}
 
   async qrCodes(clientId: string, id: string): Promise<QrCodesDto> {
-    const { invoice, bytes } = await this.written(clientId, id);
-    const { codes, missing } = await this.codesOfSent(clientId, invoice, bytes);
+    const { invoice, xml } = await this.invoices.written(clientId, id);
+    const { codes, missing } = await this.codesOfSent(clientId, invoice, xml.bytes);
     const drawn = codes.map(async (code) => ({
       ...code,
       image: await this.pool.perform<string>('drawQrCode', code.url, code.url.length),
@@ -46,10 +46,10 @@ export class Printer {
   }
 
   async sent(clientId: string, id: string): Promise<Pdf> {
-    const { invoice, bytes } = await this.written(clientId, id);
+    const { invoice, xml } = await this.invoices.written(clientId, id);
     const { route, mode, rail_id, status } = invoice;
-    const codes = await this.codesOfSent(clientId, invoice, bytes);
-    return this.print(route, bytes, {
+    const codes = await this.codesOfSent(clientId, invoice, xml.bytes);
+    return this.print(route, xml.bytes, {
       ...this.stampOf(route, mode, rail_id),
       ...codes,
       warning: WARNINGS[status],
@@ -65,13 +65,6 @@ export class Printer {
         : NO_CODES;
     const warning = verdict === 'invalid' ? 'This invoice breaks the rules of its format.' : undefined;
     return this.print(format, bytes, { ...this.stampOf(route, mode, rail_id), ...codes, warning });
-  }
-
-  private async written(clientId: string, id: string): Promise<{ invoice: InvoiceDto; bytes: Buffer }> {
-    const file = await this.invoices.file(clientId, id, 'sent');
-    if (file) return { invoice: await this.invoices.get(clientId, id), bytes: file.bytes };
-    const detail = 'The invoice is written only once every invoice that it cites has its id from the rail.';
-    throw new Problem(409, 'not-written', detail);
   }
 
   private async print(format: string, xml: Buffer, stamp: Stamp): Promise<Pdf> {

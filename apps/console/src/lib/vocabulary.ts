@@ -76,6 +76,11 @@ export const CARE_REASONS: Record<CareReason, ExplainedTerm> = {
     meaning: "It may have arrived. Look in the rail's portal before you send it again.",
   },
   stalled: { label: 'Stalled', tone: 'warning', meaning: 'It is still being tried, and has stopped moving.' },
+  original_failed: {
+    label: 'Original failed',
+    tone: 'danger',
+    meaning: 'It must cite an invoice that is not filed. Mend that one, and this follows by itself.',
+  },
   warned: {
     label: 'Warned',
     tone: 'warning',

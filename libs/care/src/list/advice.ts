@@ -11,6 +11,8 @@ export const CARE_ADVICE: Readonly<Record<CareReason, string>> = {
     "The invoice has stopped moving, though it is still being tried. Look for it in the rail's own portal and resolve it if it is filed, or take its evidence to the rail's support.",
   refused_by_buyer:
     'The invoice was delivered and then refused. Settle the reason with the buyer, issue a credit note or a new invoice if one is due, and then dismiss this.',
+  original_failed:
+    'This invoice must cite the id of an earlier one, which has none: the error says why. Retry or replace that one, and this follows by itself. If it was filed another way or never will be, cancel this and submit it again with its rail_id or outside_rail, if it is still due.',
   warned:
     'The invoice is filed and stands, so do not send it again. A platform has reported a problem since: see to what the error says, and then dismiss this.',
 };

@@ -31,6 +31,7 @@ const HEADLINES: Readonly<Record<NoticeKind, string>> = {
   deadline_80: '# invoice(s) at 80% of the time allowed',
   stalled: '# invoice(s) stalled',
   refused_by_buyer: '# invoice(s) refused by the buyer',
+  original_failed: '# invoice(s) waiting for an original that has failed',
   warned: '# invoice(s) that a platform has warned about',
   deadline_50: '# invoice(s) at half of the time allowed',
 };

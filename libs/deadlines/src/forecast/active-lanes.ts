@@ -37,7 +37,7 @@ const ACTIVE_LANES = `
     SELECT lane_id, route = ANY($2) AND carriage <> 'single' AS batched, deadline_at, count(*),
       max(next_attempt_at) AS last_retry_at, count(*) FILTER (WHERE next_attempt_at > deadline_at) AS too_late,
       max(held_by) AS held_by
-    FROM invoices WHERE status = 'queued' GROUP BY 1, 2, 3
+    FROM invoices WHERE status = 'queued' AND awaits IS NULL GROUP BY 1, 2, 3
   ), backlogs AS (
     SELECT lane_id, max(held_by) AS held_by, json_build_object('batched', batched, 'cohorts', json_agg(json_build_object(
       'deadline', round(extract(epoch FROM deadline_at) * 1000), 'count', count, 'retryingTooLate', too_late,

@@ -21,7 +21,7 @@ const RAISE_AT_RISK = `
     SELECT id, client_id, mode, route, seller, invoices.deadline_at, next_attempt_at, in_time,
       row_number() OVER (PARTITION BY invoices.lane_id, batched, invoices.deadline_at ORDER BY position) AS place
     FROM invoices JOIN cohorts USING (lane_id, deadline_at)
-    WHERE status = 'queued' AND batched = (route = ANY($3) AND carriage <> 'single')
+    WHERE status = 'queued' AND awaits IS NULL AND batched = (route = ANY($3) AND carriage <> 'single')
   ), ${raisingForInvoices(`
     SELECT client_id, mode, route, 'deadline_at_risk', seller, id, ranked.deadline_at
     FROM ranked JOIN deadline_watches ON invoice_id = id

@@ -4,7 +4,7 @@ import { Trouble } from '#deadlines';
 import { CARE_REASONS, type CareReason, type Status, STATUSES } from '#delivery';
 import { INVOICE_TYPES, type InvoiceType } from '#invoice';
 import { type Mode, MODES } from '#rail-sdk';
-import { type DeadlineJson, type Verdict, VERDICTS } from '#validation';
+import { type Citation, type DeadlineJson, type Verdict, VERDICTS } from '#validation';
 import { FindingDto } from './finding.dto';
 
 export class PackDto {
@@ -36,6 +36,12 @@ export class InvoiceErrorDto extends Trouble {
   readonly findings?: readonly FindingDto[];
 }
 
+class CitationDto implements Citation {
+  @Field('Its place in `preceding_invoices`, from 0.', { type: 'integer' }) readonly index!: number;
+  @ApiProperty() readonly number!: string;
+  @Optional('As it is cited.', { format: 'date' }) readonly issue_date!: string | null;
+}
+
 export class InvoiceDto {
   @ApiProperty({ format: 'uuid' }) readonly id!: string;
   @Field('`invoice`, or the kind of a message about one, such as `payment`.') readonly kind!: string;
@@ -57,7 +63,10 @@ export class InvoiceDto {
   @Optional("The buyer's name.") readonly buyer_name!: string | null;
   @ApiProperty() readonly currency!: string;
   @Field('Including VAT, as a decimal string.') readonly total!: string;
-  @Optional('Hex SHA-256 of the bytes sent.') readonly sha256!: string | null;
+  @Optional('The invoices whose ids it must cite, while it waits for them.', { type: [CitationDto] })
+  readonly awaits!: readonly CitationDto[] | null;
+  @Optional('Hex SHA-256 of the bytes sent. Null while it `awaits` other invoices.') readonly sha256!:
+    string | null;
   @ApiProperty({ enum: VERDICTS }) readonly verdict!: Verdict;
   @Field('The rule packs that judged it.', { type: [PackDto] }) readonly packs!: readonly PackDto[];
   @Optional('The last millisecond of the local day on which it is due.', { format: 'date-time' })
@@ -81,7 +90,7 @@ export class InvoiceDto {
 /** Selects an {@link InvoiceRow} from a table called `invoices`. */
 export const INVOICE_COLUMNS = `
   id position kind about_id route route_reason mode status type number issue_date supply_date seller seller_name buyer buyer_name
-  currency total sha256 verdict packs deadline_at deadline failures next_attempt_at error rail_id proof
+  currency total awaits sha256 verdict packs deadline_at deadline failures next_attempt_at error rail_id proof
   buyer_status care_reason replaced_by created_at updated_at`
   .trim()
   .split(/\s+/)

@@ -52,7 +52,7 @@ export class InvoicesController {
     @IdParam('invoice') id: string,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    await send(reply, 'XML', await this.invoices.file(clientId, id, 'sent'));
+    await sendFile(reply, (await this.invoices.written(clientId, id)).xml);
   }
 
   @Get(':id/original')

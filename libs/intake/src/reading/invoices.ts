@@ -70,6 +70,16 @@ export class Invoices {
     return file && { ...file, mode };
   }
 
+  /** An invoice with the bytes that go to the rail. */
+  async written(clientId: string, id: string): Promise<{ invoice: InvoiceDto; xml: Download }> {
+    const invoice = await this.get(clientId, id);
+    const xml = !invoice.awaits && (await this.file(clientId, id, 'sent'));
+    if (xml) return { invoice, xml };
+    const detail =
+      'The invoice is written only once those in `awaits` have their ids from the rail. Until then there is only its /original.';
+    throw new Problem(409, 'not-written', detail, { members: { awaits: invoice.awaits } });
+  }
+
   /** Oldest first. */
   async events(clientId: string, id: string, page: PageQuery): Promise<Page<EventDto>> {
     await this.get(clientId, id);

@@ -20,6 +20,8 @@ export interface Entry {
   readonly about?: { readonly id: string; readonly kind: string };
   /** Stores content again that was rejected or cancelled before. */
   readonly anew?: boolean;
+  /** The caller's sending options, for a document that is written later. */
+  readonly options?: Readonly<Record<string, string>>;
 }
 
 export interface Stored {
@@ -46,9 +48,9 @@ export class InvoiceStore {
     const bytes: Uint8Array[] = [];
     let size = 0;
     const candidates = entries.map((entry) => {
-      const { route, summary, bytes: sent, original } = entry.document;
+      const { route, summary, bytes: sent, original, awaits } = entry.document;
       const candidate = toCandidate(entry, lanes.get(laneKey(route, summary.seller.id)), size);
-      for (const part of original ? [sent, original.bytes] : [sent]) {
+      for (const part of [...(awaits ? [] : [sent]), ...(original ? [original.bytes] : [])]) {
         bytes.push(part);
         size += part.length;
       }
@@ -104,14 +106,18 @@ export class InvoiceStore {
   }
 }
 
+/** In hex. */
+export const identityOf = ({ identity }: SoundDocument, kind = 'invoice'): string =>
+  sha256(`${kind} ${identity}`);
+
 const laneKey = (route: string, seller: string): string => `${route} ${seller}`;
 
 function toCandidate(
-  { report, document, about, anew = false }: Entry,
+  { report, document, about, anew = false, options }: Entry,
   lane: string | undefined,
   start: number,
 ) {
-  const { summary, original } = document;
+  const { summary, original, awaits } = document;
   const kind = about?.kind ?? 'invoice';
   const { number, seller, buyer } = summary;
   return {
@@ -122,7 +128,7 @@ function toCandidate(
     kind,
     about_id: about?.id,
     anew,
-    identity: sha256(`${about ? 'message' : 'invoice'} ${document.identity}`),
+    identity: identityOf(document, about ? 'message' : 'invoice'),
     content: document.contentSha256,
     type: summary.type,
     number,
@@ -134,8 +140,7 @@ function toCandidate(
     buyer_name: buyer.name,
     currency: summary.currency,
     total: summary.total,
-    sha256: document.sha256,
-    size: document.bytes.length,
+    ...(awaits ? { awaits, options } : { sha256: document.sha256, size: document.bytes.length }),
     carriage: document.carriage,
     details: document.details,
     verdict: report.verdict,

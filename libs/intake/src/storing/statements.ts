@@ -22,19 +22,19 @@ export const INSERT = `
       type text, number text, issue_date date, supply_date date, seller text, seller_name text,
       buyer text, buyer_name text, currency text, total text, sha256 text, size integer, carriage text,
       details jsonb, verdict text, packs jsonb, deadline_at timestamptz, deadline jsonb, words text,
-      start integer, original_size integer, original_type text)
+      awaits jsonb, options jsonb, start integer, original_size integer, original_type text)
   ), stored AS (
     INSERT INTO invoices (
       id, position, client_id, mode, lane_id, route, route_reason, kind, about_id, identity, submitted_sha256,
       type, number, issue_date, supply_date, seller, seller_name, buyer, buyer_name, currency, total,
-      sha256, size, carriage, details, verdict, packs, deadline_at, deadline,
+      sha256, size, carriage, details, verdict, packs, deadline_at, deadline, awaits, options,
       status_since, next_attempt_at, created_at, updated_at)
     OVERRIDING SYSTEM VALUE
     SELECT id, position, $1, $2, lane_id, route, route_reason, kind, about_id,
       decode(identity, 'hex'), decode(content, 'hex'),
       type, number, issue_date, supply_date, seller, seller_name, buyer, buyer_name, currency, total,
-      sha256, size, carriage, details, verdict, packs, deadline_at, deadline,
-      $3, $3, $3, $3
+      sha256, size, carriage, details, verdict, packs, deadline_at, deadline, awaits, options,
+      $3, CASE WHEN awaits IS NULL THEN $3::timestamptz END, $3, $3
     FROM candidate WHERE NOT EXISTS (${EARLIER} OFFSET 0)
     ORDER BY lane_id, identity, position
     ON CONFLICT (lane_id, identity) WHERE holds_number DO NOTHING
@@ -44,7 +44,7 @@ export const INSERT = `
     SELECT id, file.name, $1, file.media_type, substring($5::bytea FROM file.start + 1 FOR file.size)
     FROM stored JOIN candidate USING (id), LATERAL (VALUES
       ('sent', 'application/xml', start, size),
-      ('original', original_type, start + size, original_size)
+      ('original', original_type, start + coalesce(size, 0), original_size)
     ) AS file (name, media_type, start, size)
     WHERE file.size IS NOT NULL
   ), searchable AS (

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Sql } from '#database';
-import { Problem, Rails, Time } from '#kernel';
-import { type Examination, HOW_TO_ADD_PACKS, type Item, type Report, ValidatorPool } from '#validation';
+import { Problem, Rails } from '#kernel';
+import { type Examination, HOW_TO_ADD_PACKS, type Item, type Report } from '#validation';
+import { Citations } from '../citing/citations';
 import { type InvoiceDto, toInvoiceDto } from '../reading/invoice.dto';
 import { type Entry, InvoiceStore, type Owner, type Stored } from '../storing/invoice-store';
 import type { Answer } from './idempotency';
@@ -13,15 +14,14 @@ export type Result = Answer<InvoiceDto> | Problem;
 @Injectable()
 export class Intake {
   constructor(
-    private readonly pool: ValidatorPool,
+    private readonly citations: Citations,
     private readonly invoices: InvoiceStore,
     private readonly rails: Rails,
-    private readonly time: Time,
   ) {}
 
-  async validate({ mode }: Owner, item: Item | Problem): Promise<Report> {
+  async validate(owner: Owner, item: Item | Problem): Promise<Report> {
     if (item instanceof Problem) throw item;
-    const examination = await this.pool.examine(item.submission, { mode, now: this.time.now() });
+    const [examination] = (await this.citations.examineAll(owner, [item.submission])) as [Examination];
     if ('refusal' in examination) throw toProblem(examination.refusal);
     return examination.report;
   }
@@ -30,11 +30,8 @@ export class Intake {
   async examine(owner: Owner, items: readonly (Item | Problem)[]): Promise<(Entry | Problem)[]> {
     return mapSound(items, async (sound) => {
       const submissions = sound.map(({ submission }) => submission);
-      const examinations = await this.pool.examineAll(submissions, {
-        mode: owner.mode,
-        now: this.time.now(),
-      });
-      return examinations.map((examination, index) => this.admit(owner, examination, sound[index]?.anew));
+      const examinations = await this.citations.examineAll(owner, submissions);
+      return examinations.map((examination, index) => this.admit(owner, examination, sound[index] as Item));
     });
   }
 
@@ -42,7 +39,7 @@ export class Intake {
     return mapSound(entries, async (sound) => (await this.invoices.store(owner, sound, sql)).map(toResult));
   }
 
-  private admit({ mode }: Owner, examination: Examination, anew: boolean | undefined): Entry | Problem {
+  private admit({ mode }: Owner, examination: Examination, { anew, submission }: Item): Entry | Problem {
     if ('refusal' in examination) return toProblem(examination.refusal);
     const { report, document } = examination;
     if (!document) return invalidInvoice(report);
@@ -56,7 +53,7 @@ export class Intake {
       return new Problem(422, 'no-transport', detail);
     }
     if (mode !== 'sandbox' && report.missingPacks.length > 0) return rulesMissing(report);
-    return { report, document, anew };
+    return { report, document, anew, options: submission.options };
   }
 }
 

@@ -7,6 +7,12 @@ export interface Model {
   /** The route's national fields. An invoice that uses another route's is refused before `render`. */
   readonly extension?: Extension;
   /**
+   * Set it where the XML cites earlier invoices by their `rail_id`: any well-formed one. An invoice may then
+   * leave out the id of one that this gateway delivers. It is judged with this in its place, and written
+   * and sent only when the real id is there.
+   */
+  readonly standInId?: string;
+  /**
    * Writes the route's XML, which then passes through `Format.read` and the rule packs as a caller's XML
    * does. The same invoice always gives the same document, but for a time of writing. What the format cannot
    * carry is an error that names the field.

@@ -21,6 +21,18 @@ export interface XmlSubmission extends Addressed {
 export interface JsonSubmission extends Addressed {
   /** The invoice as JSON text. */
   readonly json: string;
+  /**
+   * Ids for the `preceding_invoices` that give none, by index: null where none will come, and left out where
+   * one is awaited. Without this, nothing can be awaited.
+   */
+  readonly citedIds?: Readonly<Record<number, string | null>>;
+}
+
+/** One of `preceding_invoices`, in the form in which it is stored and shown. */
+export interface Citation {
+  readonly index: number;
+  readonly number: string;
+  readonly issue_date: string | null;
 }
 
 export interface Circumstances {
@@ -65,6 +77,8 @@ export interface SoundDocument {
   readonly contentSha256: string;
   /** What was submitted, where that is not what is sent. */
   readonly original?: { readonly bytes: Uint8Array; readonly mediaType: string };
+  /** Cited invoices that have no id yet. `bytes` then hold stand-ins, and must be neither kept nor sent. */
+  readonly awaits?: readonly Citation[];
 }
 
 /** A submission that could not be judged at all, as the arguments of a `Problem`. */

@@ -2,8 +2,10 @@ import { deadlineFor, isDay } from '#clock';
 import { builtInError, type Finding, foreignExtensions, type InvoiceSummary, parseInvoice } from '#invoice';
 import type { Rail, ReadContext } from '#rail-sdk';
 import { parseXml, toCleanUtf8, type XmlDocument, XmlError } from '#xml';
+import { withCitedIds } from './citations';
 import type {
   Circumstances,
+  Citation,
   Examination,
   JsonSubmission,
   SoundDocument,
@@ -27,6 +29,7 @@ interface Origin {
   readonly submitted: NonNullable<SoundDocument['original']>;
   /** What was submitted, in a form that does not depend on how it was saved. */
   readonly content: Uint8Array | string;
+  readonly awaits?: readonly Citation[];
   /** Turns the findings on the document into all the findings on what was submitted. */
   readonly trace?: (findings: readonly Finding[]) => Finding[];
 }
@@ -90,7 +93,7 @@ export class Examiner {
 
   /** The XML that the rail writes is judged exactly as a caller's would be. */
   private examineJson(
-    { json }: JsonSubmission,
+    { json, citedIds }: JsonSubmission,
     named: Routing | undefined,
     context: ReadContext,
   ): Examination {
@@ -106,7 +109,8 @@ export class Examiner {
         builtInError('wrong-document', '/invoice', `${route} takes only ${format.description}.`),
       ]);
     }
-    const { document: written, findings: ofWriter } = model.render(invoice, context);
+    const { invoice: citing, awaits } = withCitedIds(invoice, model, citedIds);
+    const { document: written, findings: ofWriter } = model.render(citing, context);
     const earlier = [...ofModel, ...foreignExtensions(invoice, model.extension), ...ofWriter];
     if (!written) return invalid(routing, earlier.map(inBody));
     const bytes = Buffer.from(written.xml);
@@ -119,6 +123,7 @@ export class Examiner {
       bytes,
       submitted: { bytes: Buffer.from(json), mediaType: 'application/json' },
       content: JSON.stringify(invoice, membersInOrder),
+      awaits: awaits.length > 0 ? awaits : undefined,
       trace: (findings) =>
         withoutEchoes(
           earlier,
@@ -143,7 +148,20 @@ export class Examiner {
     if (report.verdict === 'invalid') return { report };
     const original = Buffer.compare(bytes, origin.submitted.bytes) === 0 ? undefined : origin.submitted;
     const sums = { sha256: sha256(bytes), contentSha256: sha256(origin.content) };
-    return { report, document: { route, summary, identity, details, carriage, bytes, original, ...sums } };
+    return {
+      report,
+      document: {
+        route,
+        summary,
+        identity,
+        details,
+        carriage,
+        bytes,
+        original,
+        ...sums,
+        awaits: origin.awaits,
+      },
+    };
   }
 
   private applyRules({ format }: Rail, document: XmlDocument): Ruling {

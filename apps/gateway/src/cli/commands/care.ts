@@ -92,7 +92,7 @@ function withFilter(command: Command): Command {
   return withApiOptions(command)
     .option(
       '--reason <reasons>',
-      'rejected, dead_letter, outcome_unknown, stalled, refused_by_buyer or warned, with commas',
+      'rejected, dead_letter, outcome_unknown, stalled, refused_by_buyer, warned or original_failed, with commas',
     )
     .option('--route <route>', 'only this route')
     .option('--seller <id>', 'only this seller');

@@ -45,7 +45,10 @@ export class PolishLineFields {
 }
 
 export class PolishFields {
-  @Optional(Kind.flag, 'Split payment (P_18A). When left out: above PLN 15,000 with an annex_15 line.')
+  @Optional(
+    Kind.flag,
+    'Split payment (P_18A). Needed above PLN 15,000, unless annex_15 on the lines settles it.',
+  )
   split_payment?: boolean;
   @Optional(
     Kind.oneOf(Object.keys(EXEMPTION_BASES)),

@@ -1,5 +1,5 @@
 import {
-  builtInWarning,
+  type CompleteTotals,
   Decimal,
   element,
   lineExtensionOf,
@@ -46,35 +46,40 @@ function isSplitPayment(sheet: Sheet): boolean {
   const isTaxed = vat_breakdown.some(({ category }) => category === 'S');
   if (split_payment || !isTaxed || !nipOfParty(buyer)) return split_payment ?? false;
 
-  // A correction shows only a difference, and the threshold applies to the corrected whole.
+  const refuse = (message: string): void => void sheet.refuse('KSEF-SPLIT-PAYMENT', pointer, message);
+  const isSilent = split_payment === undefined;
   const rate = currency === 'PLN' ? '1' : exchange_rate;
-  if (sheet.isCorrection || rate === undefined) {
-    if (split_payment === undefined && marks.includes(true)) {
-      sheet.refuse(
-        'KSEF-SPLIT-PAYMENT',
-        pointer,
-        'This has an Annex 15 item and no whole total in PLN. Say whether split payment applies.',
+  const isAbove = isAboveThreshold(totals, rate);
+
+  if (!marks.includes(true)) {
+    if (isAbove && isSilent && marks.includes(undefined)) {
+      refuse(
+        'Above PLN 15,000, split payment is mandatory if any item is in Annex 15 to the VAT Act. Set split_payment to true or false.',
       );
     }
     return false;
   }
+  // A correction shows only a difference, and the threshold applies to the corrected whole.
+  if (sheet.isCorrection || rate === undefined) {
+    if (isSilent)
+      refuse('This has an Annex 15 item and no whole total in PLN. Say whether split payment applies.');
+    return false;
+  }
+  if (isAbove && !isSilent) refuse('Above PLN 15,000 with an Annex 15 item, split payment is mandatory.');
+  return isAbove;
+}
 
-  if (new Decimal(totals.gross).times(rate).lte(SPLIT_PAYMENT_ABOVE_PLN)) return false;
-  if (marks.includes(true)) {
-    if (split_payment === false)
-      sheet.refuse(
-        'KSEF-SPLIT-PAYMENT',
-        pointer,
-        'Above PLN 15,000 with an Annex 15 item, split payment is mandatory.',
-      );
-    return true;
-  }
-  if (split_payment === undefined && marks.includes(undefined)) {
-    const message =
-      'The invoice is above PLN 15,000 and is not marked for split payment. If it has an Annex 15 item, it must be. Set this to true or false.';
-    sheet.findings.push(builtInWarning('KSEF-SPLIT-PAYMENT', pointer, message));
-  }
-  return false;
+/** Without a rate, the VAT in PLN implies one. */
+function isAboveThreshold(
+  { gross, vat, vat_in_vat_currency }: CompleteTotals,
+  rate: string | undefined,
+): boolean {
+  const amount = new Decimal(gross).abs();
+  if (rate !== undefined) return amount.times(rate).gt(SPLIT_PAYMENT_ABOVE_PLN);
+  return amount
+    .times(vat_in_vat_currency ?? 0)
+    .abs()
+    .gt(new Decimal(vat).abs().times(SPLIT_PAYMENT_ABOVE_PLN));
 }
 
 function exemption(sheet: Sheet): XmlChild {

@@ -75,7 +75,7 @@ function ksefNumber(
     return sheet.refuse(
       'KSEF-CITATION',
       pointer,
-      `Give the KSeF number of ${number}, or set outside_rail if it has none.`,
+      `Give the KSeF number of ${number}, or set outside_rail if it has none. The gateway fills it in only for an invoice that it holds for this seller, under that number and date.`,
     );
   const id = rail_id.toUpperCase();
   return KSEF_NUMBER.test(id)

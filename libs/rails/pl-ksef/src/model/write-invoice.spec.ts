@@ -265,16 +265,24 @@ describe('writing FA(3)', () => {
     ]);
   });
 
-  it('asks about split payment on a large invoice that is silent on it', async () => {
-    const asked = async (fields) =>
-      (await judge({ lines: [line(20_000)], ...fields })).findings.some(
-        ({ rule }) => rule === 'KSEF-SPLIT-PAYMENT',
-      );
-    expect([await asked({}), await asked(pl({ split_payment: false })), await asked(german)]).toEqual([
+  it.each([
+    ['is silent', {}, true],
+    ['is silent, in euros', { ...euro, lines: [line(3000)] }, true],
+    ['credits as much', { type: 'credit_note', ...inKsef }, true],
+    [
+      'marks only some lines',
+      { lines: [line(20_000), line(1, standard(23), pl({ annex_15: false }))] },
       true,
-      false,
-      false,
-    ]);
+    ],
+    ['marks every line', { lines: [line(20_000, standard(23), pl({ annex_15: false }))] }, false],
+    ['says no', pl({ split_payment: false }), false],
+    ['goes abroad', german, false],
+    ['goes to a consumer', buyer({}), false],
+    ['charges no VAT', { lines: [line(20_000, { category: 'Z' })] }, false],
+  ])('asks about split payment, or not, when a large invoice %s', async (_, fields, isAsked) => {
+    const { findings } = await judge({ lines: [line(20_000)], ...fields });
+    const asked = { rule: 'KSEF-SPLIT-PAYMENT', path: '/invoice/extensions/pl/split_payment' };
+    expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject(isAsked ? [asked] : []);
   });
 
   it('drops no text, and reads back the totals that it wrote', () => {

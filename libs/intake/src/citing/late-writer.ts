@@ -1,0 +1,131 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Database, toJsonb } from '#database';
+import { type Change, type InvoiceError, STANDING_COLUMNS, type Standing, Transitions } from '#delivery';
+import { Chores, Rails, SECOND, Time } from '#kernel';
+import type { Mode } from '#rail-sdk';
+import { type Report, type SoundDocument, ValidatorPool } from '#validation';
+import { CITED_INVOICE } from './cited-invoice';
+
+const PAGE = 200;
+
+/** The cited invoices have their ids, and the document does not pass with them. Trying again would not help. */
+const UNWRITABLE = 'UNWRITABLE';
+
+interface Waiting extends Standing {
+  readonly position: string;
+  readonly route: string;
+  readonly mode: Mode;
+  readonly options: Record<string, string> | null;
+  /** By index, once every cited invoice has one. */
+  readonly cited_ids: Record<number, string> | null;
+  /** What has become of a cited invoice that will get no id by itself. */
+  readonly obstacle: string | null;
+}
+
+/** Those that can be written now, or whose reason for care has changed. */
+const ACTIONABLE = `
+  SELECT ${STANDING_COLUMNS}, position, route, mode, options, cited_ids, obstacle
+  FROM invoices, LATERAL (
+    SELECT CASE WHEN every(cited.rail_id IS NOT NULL) THEN json_object_agg(citation.index, cited.rail_id) END AS cited_ids,
+      min('It cites ' || citation.number || ', which ' || CASE
+        WHEN cited.status IS NULL THEN 'this gateway does not hold under that date.'
+        WHEN cited.status = 'dead_letter' THEN 'is a dead letter.'
+        WHEN cited.status IN ('rejected', 'cancelled') THEN 'was ' || cited.status || '.'
+        WHEN cited.status = 'accepted' AND cited.rail_id IS NULL THEN 'was resolved without an id.'
+        WHEN 'original_failed' IN (cited.care_reason, cited.dismissed_reason) THEN 'waits for a failed invoice itself.'
+      END) AS obstacle
+    FROM (SELECT invoices.client_id, invoices.route, invoices.seller, invoices.identity) AS citing
+      CROSS JOIN jsonb_to_recordset(invoices.awaits) AS citation (index integer, number text, issue_date date)
+      LEFT JOIN LATERAL (${CITED_INVOICE}) AS cited ON true
+  ) AS citations
+  WHERE awaits IS NOT NULL AND status = 'queued' AND position > $1 AND route = ANY($2)
+    AND error->>'code' IS DISTINCT FROM '${UNWRITABLE}'
+    AND (cited_ids IS NOT NULL OR obstacle IS DISTINCT FROM error->>'message')
+  ORDER BY position LIMIT ${PAGE}`;
+
+/** Does nothing if the invoice has been cancelled, or written by another worker, since it was read. */
+const WRITE = `
+  WITH written AS (
+    UPDATE invoices SET awaits = NULL, options = NULL, sha256 = $3, size = length($4::bytea), carriage = $5, details = $6,
+      verdict = $7, packs = $8, next_attempt_at = $2, updated_at = $2,
+      error = NULL, care_reason = NULL, care_since = NULL, dismissed_reason = NULL
+    WHERE id = $1 AND status = 'queued' AND awaits IS NOT NULL
+    RETURNING id, client_id, mode, invoice_event_data(invoices) AS data
+  ), kept AS (
+    INSERT INTO documents (invoice_id, name, client_id, media_type, bytes)
+    SELECT id, 'sent', client_id, 'application/xml', $4 FROM written
+  )
+  INSERT INTO events (client_id, mode, type, invoice_id, data, created_at)
+  SELECT client_id, mode, 'invoice.written', id, data, $2 FROM written`;
+
+/** Writes a waiting invoice once those that it cites have their ids, and has it in care while one cannot get any. */
+@Injectable()
+export class LateWriter implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly pool: ValidatorPool,
+    private readonly transitions: Transitions,
+    private readonly rails: Rails,
+    private readonly time: Time,
+    private readonly chores: Chores,
+  ) {}
+
+  onModuleInit(): void {
+    this.chores.add({ name: 'write-waiting-invoices', everyMs: SECOND, run: () => this.sweep() });
+  }
+
+  private async sweep(): Promise<void> {
+    for (let after: string | undefined = '0'; after;) {
+      const page: Waiting[] = await this.database.rows<Waiting>(ACTIONABLE, [after, this.rails.routes]);
+      for (const invoice of page) {
+        if (invoice.cited_ids) await this.write(invoice, invoice.cited_ids);
+        else
+          await this.note(
+            invoice,
+            invoice.obstacle ? { code: 'ORIGINAL_FAILED', message: invoice.obstacle } : null,
+          );
+      }
+      after = page[PAGE - 1]?.position;
+    }
+  }
+
+  private async write(invoice: Waiting, citedIds: Record<number, string>): Promise<void> {
+    const { id, route, mode, options } = invoice;
+    const { bytes } = await this.database.one<{ bytes: Buffer }>(
+      `SELECT bytes FROM documents WHERE invoice_id = $1 AND name = 'original'`,
+      [id],
+    );
+    const submission = { route, options: options ?? undefined, json: bytes.toString(), citedIds };
+    const examination = await this.pool.examine(submission, { mode, now: this.time.now() });
+    if ('refusal' in examination)
+      return this.note(invoice, { code: UNWRITABLE, message: examination.refusal.detail });
+
+    const { report, document } = examination;
+    if (!document) {
+      const message = 'It does not pass with the ids of the invoices that it cites.';
+      return this.note(invoice, { code: UNWRITABLE, message, findings: report.findings });
+    }
+    // As at intake, nothing unverified goes to an authority: it waits until this worker has the rules.
+    if (mode === 'sandbox' || report.missingPacks.length === 0) await this.release(id, document, report);
+  }
+
+  private async release(id: string, document: SoundDocument, { verdict, packs }: Report): Promise<void> {
+    const { sha256, bytes, carriage, details } = document;
+    const columns = [sha256, Buffer.from(bytes), carriage, toJsonb(details), verdict, toJsonb(packs)];
+    await this.database.rows(WRITE, [id, this.time.now(), ...columns]);
+  }
+
+  /** Under the row's lock, so that an invoice that was written meanwhile is left alone. */
+  private note(from: Waiting, error: InvoiceError | null): Promise<void> {
+    const to: Change['to'] = error
+      ? { error, care_reason: 'original_failed' }
+      : { error, care_reason: null, dismissed_reason: null };
+    return this.database.transaction(async (sql) => {
+      const waits = await sql.row(
+        'SELECT id FROM invoices WHERE id = $1 AND awaits IS NOT NULL FOR NO KEY UPDATE',
+        [from.id],
+      );
+      if (waits) await this.transitions.apply([{ from, to }], { sql });
+    });
+  }
+}
