@@ -95,8 +95,6 @@ export const invoices = sqlMigration(
   CREATE INDEX invoices_by_number ON invoices (client_id, number);
   CREATE INDEX invoices_about ON invoices (about_id) WHERE about_id IS NOT NULL;
   CREATE INDEX invoices_waiting ON invoices (position) WHERE awaits IS NOT NULL AND status = 'queued';
-  CREATE INDEX invoices_by_seller ON invoices (client_id, seller, position);
-  CREATE INDEX invoices_by_issue_date ON invoices (client_id, issue_date);
   CREATE INDEX invoices_not_accepted ON invoices (client_id, status, position) WHERE status <> 'accepted';
 
   -- Apart from the invoices, so that the dispatcher's updates never copy document bytes.
@@ -110,14 +108,24 @@ export const invoices = sqlMigration(
     PRIMARY KEY (invoice_id, name)
   );
 
-  -- The words of an invoice's number and parties. Apart, so that a change of status never touches this index.
-  CREATE TABLE invoice_words (
+  -- What invoices are searched by, and never changes. Apart, so that a change of status touches none of these indexes.
+  CREATE TABLE invoice_index (
     client_id uuid NOT NULL,
     position bigint NOT NULL,
+    route text NOT NULL,
+    seller text NOT NULL,
+    issue_date date NOT NULL,
+    -- The day of created_at, in UTC.
+    created_on date NOT NULL,
+    -- Of the number and the parties.
     words tsvector NOT NULL,
     PRIMARY KEY (client_id, position)
   );
-  CREATE INDEX invoice_words_search ON invoice_words USING gin (words);
+  CREATE INDEX invoice_index_route ON invoice_index (client_id, route, position);
+  CREATE INDEX invoice_index_seller ON invoice_index (client_id, seller, position);
+  CREATE INDEX invoice_index_issue_date ON invoice_index (client_id, issue_date, position);
+  CREATE INDEX invoice_index_created_on ON invoice_index (client_id, created_on, position);
+  CREATE INDEX invoice_index_words ON invoice_index USING gin (words);
 
   CREATE TABLE idempotency_keys (
     client_id uuid NOT NULL,

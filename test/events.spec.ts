@@ -1,5 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client } from 'pg';
 import { Webhook } from 'standardwebhooks';
+import { STATUSES } from '#delivery';
+import { EVENT_TYPES } from '#events';
 import { Chores, DAY, HOUR, MINUTE } from '#kernel';
 import { startTestGateway } from '#test/gateway';
 import { fa3 } from '#test/invoices';
@@ -38,6 +42,27 @@ function verifies(secret, { body, headers }) {
     clock.mockRestore();
   }
 }
+
+describe('event types', () => {
+  it.each([
+    ['invoice.acepted', 'invoice.accepted'],
+    ['invoices.*', 'invoice.*'],
+    ['Alert.Raised', 'alert.raised'],
+  ])('refuses %s, and offers %s', async (typed, nearest) => {
+    const refusal = { status: 400, body: { detail: expect.stringContaining(`nearest is "${nearest}"`) } };
+    expect(await api.get(`/events?type=${typed}`)).toMatchObject(refusal);
+    expect(await api.post('/webhooks', { url: receiver.url, events: ['inbox.*', typed] })).toMatchObject(
+      refusal,
+    );
+  });
+
+  it('has one for each status, and a word on each in the manual', () => {
+    expect(EVENT_TYPES).toEqual(expect.arrayContaining(STATUSES.map((status) => `invoice.${status}`)));
+    const manual = readFileSync(join(__dirname, '../docs/events.md'), 'utf8');
+    const parts = EVENT_TYPES.flatMap((type) => [`\`${type.split('.')[0]}.`, `.${type.split('.')[1]}\``]);
+    expect(parts.filter((part) => !manual.includes(part))).toEqual([]);
+  });
+});
 
 describe('the feed', () => {
   it("pages through a client's own events in order, and resumes from the last cursor", async () => {

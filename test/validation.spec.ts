@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { POOL_LIMITS, ValidatorPool } from '#validation';
 import { ksef } from '#rails/pl-ksef';
 import { startTestGateway, type TestGateway } from '#test/gateway';
 import { fa3 } from '#test/invoices';
@@ -34,6 +35,32 @@ describe('a gateway that starts without rule packs', () => {
     expect(JSON.stringify(gateway.logs)).toMatch(
       /Rule packs are missing: .*fa3 1-0E.*railclerk rules install/,
     );
+  });
+
+  it('answers 503 busy while the validators are full, and takes the same call afterwards', async () => {
+    const submit = () =>
+      gateway.api.post(
+        '/invoices',
+        { invoice: invoiceWith({ number: 'BUSY/1' }) },
+        { 'idempotency-key': 'busy' },
+      );
+    let release;
+    const stuck = new Promise((resolve) => (release = resolve));
+    const pool: any = gateway.get(ValidatorPool);
+    const others = Array.from({ length: POOL_LIMITS.requests }, () => pool.admitted(1, () => stuck));
+
+    const refusals = [
+      await submit(),
+      await gateway.api.post('/validate', fa3('BUSY/2')),
+      await gateway.api.post('/invoices/batch', { items: [{ xml: fa3('BUSY/3') }] }),
+    ];
+    release();
+    await Promise.all(others);
+
+    expect(
+      refusals.map(({ status, body, headers }) => [status, body.type, headers.get('retry-after')]),
+    ).toEqual(Array(3).fill([503, expect.stringMatching(/busy$/), '1']));
+    expect((await submit()).status).toBe(202);
   });
 
   it('routes a JSON invoice, writes its XML, and keeps what was sent', async () => {

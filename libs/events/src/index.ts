@@ -1,4 +1,5 @@
 // The outbox's two ways out: a feed to read, and webhooks.
 export * from './events.module';
+export { EVENT_TYPES } from './feed/event-types';
 export * from './feed/event.dto';
 export * from './feed/publisher';

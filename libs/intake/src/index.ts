@@ -2,6 +2,7 @@
 export * from './intake.module';
 export * from './reading/finding.dto';
 export * from './reading/invoice.dto';
+export { IS_OPEN } from './reading/invoice-search';
 export * from './reading/invoices';
 export * from './storing/invoice-store';
 export * from './submitting/idempotency';

@@ -2,6 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { ActionsController } from './actions.controller';
 import { Citations } from './citing/citations';
 import { LateWriter } from './citing/late-writer';
+import { InvoiceSearch } from './reading/invoice-search';
 import { Invoices } from './reading/invoices';
 import { InvoicesController } from './reading/invoices.controller';
 import { InvoiceStore } from './storing/invoice-store';
@@ -12,7 +13,7 @@ import { SubmitController } from './submitting/submit.controller';
 @Global()
 @Module({
   controllers: [SubmitController, InvoicesController, ActionsController],
-  providers: [Citations, LateWriter, Idempotency, Intake, Invoices, InvoiceStore],
+  providers: [Citations, LateWriter, Idempotency, Intake, Invoices, InvoiceSearch, InvoiceStore],
   exports: [Idempotency, Invoices, InvoiceStore],
 })
 export class IntakeModule {}

@@ -1,10 +1,8 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
-import { IsOptional, Matches } from 'class-validator';
+import { IsOptional, IsString } from 'class-validator';
 import { PageQuery } from '#clients';
 import { type JsonObject, type Mode, MODES } from '#rail-sdk';
-
-export const TYPE_PATTERN = /^[a-z_]+\.([a-z_0-9]+|\*)$/;
-export const TYPE_PATTERN_HELP = 'must be like invoice.accepted or invoice.*';
+import { EVENT_SELECTORS, EVENT_TYPES, KnownEvents } from './event-types';
 
 /** SQL: whether `events.type` is named by an array of types and `subject.*` patterns. Null names every type. */
 export const typeMatches = (patterns: string): string =>
@@ -17,7 +15,7 @@ export class EventDto {
   @ApiProperty()
   readonly id!: string;
 
-  @ApiProperty({ example: 'invoice.accepted' })
+  @ApiProperty({ enum: EVENT_TYPES, example: 'invoice.accepted' })
   readonly type!: string;
 
   @ApiProperty({ enum: MODES })
@@ -34,8 +32,9 @@ export class EventDto {
 }
 
 export class EventQuery extends PageQuery {
-  @ApiPropertyOptional({ description: 'One type, or a pattern such as `invoice.*`.' })
+  @ApiPropertyOptional({ enum: EVENT_SELECTORS, description: 'One type, or a pattern such as `invoice.*`.' })
   @IsOptional()
-  @Matches(TYPE_PATTERN, { message: `type ${TYPE_PATTERN_HELP}` })
+  @KnownEvents()
+  @IsString()
   readonly type?: string;
 }

@@ -10,7 +10,7 @@ import {
   MaxLength,
 } from 'class-validator';
 import { PageQuery } from '#clients';
-import { TYPE_PATTERN, TYPE_PATTERN_HELP } from '../feed/event.dto';
+import { EVENT_SELECTORS, KnownEvents } from '../feed/event-types';
 
 const DELIVERY_STATUSES = ['pending', 'delivered', 'failed'] as const;
 type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
@@ -22,12 +22,13 @@ export class NewWebhookDto {
   readonly url!: string;
 
   @ApiPropertyOptional({
-    type: [String],
+    enum: EVENT_SELECTORS,
+    isArray: true,
     example: ['invoice.accepted', 'alert.*'],
     description: 'Every event, if left out.',
   })
   @IsOptional()
-  @Matches(TYPE_PATTERN, { each: true, message: `each of events ${TYPE_PATTERN_HELP}` })
+  @KnownEvents()
   @ArrayMaxSize(100)
   @ArrayNotEmpty()
   @IsArray()

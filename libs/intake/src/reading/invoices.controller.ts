@@ -16,13 +16,17 @@ import {
 import { EventDto } from '#events';
 import { Problem } from '#kernel';
 import { InvoiceFilter } from './invoice-filter';
+import { InvoiceSearch } from './invoice-search';
 import { InvoiceDto } from './invoice.dto';
 import { Invoices } from './invoices';
 
 @ApiTags('Invoices')
 @Controller('invoices')
 export class InvoicesController {
-  constructor(private readonly invoices: Invoices) {}
+  constructor(
+    private readonly invoices: Invoices,
+    private readonly search: InvoiceSearch,
+  ) {}
 
   @Get()
   @Scope('read')
@@ -32,7 +36,7 @@ export class InvoicesController {
     @CurrentCaller() { clientId }: Caller,
     @Query() filter: InvoiceFilter,
   ): Promise<Page<InvoiceDto>> {
-    return this.invoices.list(clientId, filter);
+    return this.search.list(clientId, filter);
   }
 
   @Get(':id')

@@ -48,8 +48,9 @@ export const INSERT = `
     ) AS file (name, media_type, start, size)
     WHERE file.size IS NOT NULL
   ), searchable AS (
-    INSERT INTO invoice_words (client_id, position, words)
-    SELECT $1, stored.position, array_to_tsvector(string_to_array(words, ' '))
+    INSERT INTO invoice_index (client_id, position, route, seller, issue_date, created_on, words)
+    SELECT $1, stored.position, route, seller, issue_date, (invoice).created_at AT TIME ZONE 'UTC',
+      array_to_tsvector(string_to_array(words, ' '))
     FROM stored JOIN candidate USING (id)
   ), replaced AS (
     UPDATE invoices old SET replaced_by = stored.id, care_reason = NULL, care_since = NULL, updated_at = $3
