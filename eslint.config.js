@@ -29,7 +29,7 @@ const LAYERS = [
   'metrics',
 ];
 
-const TESTS = ['**/*.spec.ts', '**/test/**', 'test/**', 'bench/**'];
+const TESTS = ['**/*.spec.ts', '**/test/**', 'test/**', 'bench/**', 'chaos/**'];
 const NO_FRAMEWORK = {
   regex: '^(@nestjs/(?!swagger$)|typeorm$|pg$)',
   message: 'This code stays free of Nest and the database.',

@@ -1,9 +1,12 @@
-import { HOUR, MINUTE, SECOND } from '#kernel';
+import { ChangeLog, Transitions } from '#delivery';
+import { Chores, HOUR, MINUTE, SECOND } from '#kernel';
 import { defineRail } from '#rail-sdk';
 import { ksef } from '#rails/pl-ksef';
 import { startTestGateway } from '#test/gateway';
 import { fa3 } from '#test/invoices';
 import { describeWithPostgres } from '#test/postgres';
+import { Lanes } from '../libs/delivery/src/lanes';
+import { Lease } from '../libs/delivery/src/lease';
 
 const ROUTE = 'PL-KSEF';
 
@@ -253,12 +256,82 @@ describe('an unknown outcome', () => {
     expect(scripted.send.mock.calls[1][0]).toMatchObject({ resendOrdered: true, inDoubt: true });
   });
 
+  it('keeps an order that a person gives while the rail is being asked', async () => {
+    scripted.send = jest.fn(async () => UNKNOWN);
+    scripted.reconcile = async () => ({ ...UNKNOWN, needsPerson: true });
+    const invoice = await submit();
+    await gateway.runUntil(async () => (await read(invoice)).care_reason === 'outcome_unknown');
+
+    const { reconcile } = scripted;
+    scripted.reconcile = async () => {
+      scripted.reconcile = reconcile;
+      await gateway.api.post(`/invoices/${invoice.id}/retry`, { resend: true });
+      return UNKNOWN;
+    };
+    for (let hour = 0; hour < 3; hour++) await pass(HOUR);
+    expect(scripted.send).toHaveBeenCalledTimes(2);
+  });
+
+  it('is not held against the rail or the invoice when our own database caused it', async () => {
+    scripted.send = async () => {
+      delete scripted.send;
+      await gateway.database.rows(`DO $$ BEGIN RAISE SQLSTATE '57P01'; END $$`);
+    };
+    const invoice = await submit();
+    const { failures } = await gateway.runUntilStatus(invoice.id, 'accepted');
+    const events = (await gateway.api.get(`/invoices/${invoice.id}/events`)).body.data;
+    expect(events.find(({ type }) => type === 'invoice.reconciling').data.error.code).toBe('INTERRUPTED');
+    expect(failures).toBe(0);
+  });
+
   it('is what an exception in a rail amounts to, and its text stays out of the log', async () => {
     scripted.send = async () => Promise.reject(new Error('about MARKER'));
     const invoice = await submit();
     await gateway.settle();
     expect(await read(invoice)).toMatchObject({ status: 'reconciling', error: { code: 'RAIL_ERROR' } });
     expect(JSON.stringify(gateway.logs)).not.toContain('MARKER');
+  });
+});
+
+describeWithPostgres('the end of a lease', () => {
+  const TURN = `lane_id = (SELECT lane_id FROM invoices WHERE id = $1) AND work = 'send'`;
+  let invoice, laneId, token;
+
+  // The route is paused, so that the test is the lane's only worker.
+  beforeEach(async () => {
+    await gateway.api.post(`/routes/${ROUTE}/pause`, {});
+    invoice = await submit();
+    ({ laneId, token } = await gateway.database.one(
+      `UPDATE lane_turns SET lease_token = gen_random_uuid(), lease_until = 'infinity' WHERE ${TURN}
+       RETURNING lane_id AS "laneId", lease_token AS token`,
+      [invoice.id],
+    ));
+  });
+  afterEach(() => gateway.api.post(`/routes/${ROUTE}/resume`, {}));
+
+  async function lapse() {
+    await gateway.database.rows(`UPDATE lane_turns SET lease_until = '-infinity' WHERE ${TURN}`, [
+      invoice.id,
+    ]);
+    await gateway.get(Chores).runNow('recover-leases');
+  }
+
+  it('does not strand a claim that commits after it', async () => {
+    await gateway.database.transaction(async (sql) => {
+      const transitions = new Transitions(sql, gateway.time, new ChangeLog());
+      expect(await transitions.claim(new Lease(laneId, token, Infinity), { size: 1 })).toHaveLength(1);
+      await lapse();
+    });
+    await gateway.settle();
+    expect(await history(invoice)).toContain('reconciling');
+  });
+
+  it("is left to recovery even if a late renewal has revived the database's count", async () => {
+    const lease = new Lease(laneId, token, 0);
+    await gateway.get(Transitions).claim(lease, { size: 1 });
+    await gateway.get(Lanes).release(lease, {});
+    await lapse();
+    expect(await history(invoice)).toContain('reconciling');
   });
 });
 

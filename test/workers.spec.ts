@@ -55,6 +55,17 @@ describeWithPostgres('worker processes', () => {
     await successor.kill();
   });
 
+  it("lose a transaction's locks when they fall silent inside it", async () => {
+    const lock = (sql) => sql.rows(`SELECT pg_advisory_xact_lock(hashtextextended('publish events', 0))`);
+    const silent = gateway.database.transaction(async (sql) => {
+      await lock(sql);
+      // Another process would wait here for as long as this one is silent.
+      await lock(gateway.database);
+    });
+    await expect(silent).rejects.toThrow();
+    await lock(gateway.database);
+  });
+
   it('finish the send in flight on SIGTERM', async () => {
     const worker = await gateway.spawn();
     const invoice = await caughtInMidSend('TERM/1');

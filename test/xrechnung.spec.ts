@@ -122,6 +122,11 @@ describe('by e-mail', () => {
     expect(await ledger(invoice)).toMatchObject({ copies: 1 });
   });
 
+  it.each([true, false])('files a delayed mail once, whether taken first (%s) or last', async (processed) => {
+    await g.sandbox.fault({ route, kind: 'delay', ms: 1, processed, operation: 'send', count: 1 });
+    expect(await ledger(await send({ to }))).toMatchObject({ copies: 1, filed: 1 });
+  });
+
   it('leaves a lost connection to a person, who may order a resend', async () => {
     await g.sandbox.fault({ route, kind: 'lost_reply', operation: 'send', count: 1 });
     const invoice = await send({ to });

@@ -12,9 +12,12 @@ export function isMissed({ value, target }: Figure) {
   return !('atLeast' in target ? value >= target.atLeast : value <= target.atMost);
 }
 
-/** A Markdown table, ready for the docs. */
 export function tableOf(figures: readonly Figure[]) {
-  const rows = [['Figure', 'Measured', 'Baseline', 'Target', 'Result'], ...figures.map(cellsOf)];
+  return markdownTable([['Figure', 'Measured', 'Baseline', 'Target', 'Result'], ...figures.map(cellsOf)]);
+}
+
+/** Ready for the docs. The first row is the heading. */
+export function markdownTable(rows: readonly string[][]) {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   return rows
     .toSpliced(

@@ -3,7 +3,7 @@
 const dns = require('node:dns/promises');
 
 dns.lookup = async (hostname, { all } = {}) => {
-  if (hostname !== 'localhost') {
+  if (hostname !== 'localhost' && hostname !== '127.0.0.1') {
     throw Object.assign(new Error(`Tests resolve no outside name: ${hostname}`), { code: 'ENOTFOUND' });
   }
   const loopback = { address: '127.0.0.1', family: 4 };

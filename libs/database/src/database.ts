@@ -1,4 +1,5 @@
 import type { DataSource, EntityManager, EntityTarget, ObjectLiteral, Repository } from 'typeorm';
+import { DatabaseDown, isDatabaseDown } from './errors';
 
 /** Runs statements, either each on its own or all in one transaction. */
 export class Sql {
@@ -9,6 +10,8 @@ export class Sql {
     const runner = this.manager.queryRunner ?? this.manager.dataSource.createQueryRunner();
     try {
       return (await runner.query(statement, [...parameters], true)).records as Row[];
+    } catch (error) {
+      throw isDatabaseDown(error) ? new DatabaseDown(error as Error) : error;
     } finally {
       if (!this.manager.queryRunner) await runner.release();
     }
@@ -39,13 +42,21 @@ export class Database extends Sql {
     readonly dataSource: DataSource,
     /** The embedded database never calls fsync, so it must not hold live invoices. */
     readonly embedded: boolean,
+    /** How long a silent process keeps a transaction's locks. */
+    private readonly silenceSeconds: number,
     private readonly stopServer?: () => Promise<void>,
   ) {
     super(dataSource.manager);
   }
 
+  /** The server ends it if this process freezes or is cut off, so that its locks do not stop all the others. */
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
-    return this.dataSource.transaction((manager) => work(new Sql(manager)));
+    return this.dataSource.transaction(async (manager) => {
+      const sql = new Sql(manager);
+      if (!this.embedded)
+        await sql.rows(`SET LOCAL idle_in_transaction_session_timeout = '${this.silenceSeconds}s'`);
+      return work(sql);
+    });
   }
 
   async clock(): Promise<Date> {

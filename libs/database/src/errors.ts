@@ -14,3 +14,14 @@ export function isDatabaseDown(error: unknown): boolean {
     DRIVER_MESSAGES.test(String(message))
   );
 }
+
+/** Tells a statement's loss of the database from the same network errors met anywhere else. */
+export class DatabaseDown extends Error {
+  override readonly name = 'DatabaseDown';
+  readonly code: string | undefined;
+
+  constructor(cause: NodeJS.ErrnoException) {
+    super(cause.message, { cause });
+    this.code = cause.code;
+  }
+}

@@ -83,7 +83,7 @@ describe('what follows an outcome', () => {
   it("uses a person's order to resend once, and only after asking the rail", () => {
     const unknown = { kind: 'unknown', ...cause };
     const ordered = { status: 'reconciling', resend_ordered: true };
-    expect(follows(ordered, { kind: 'temporary', ...cause })).toMatchObject(ordered);
+    expect(follows(ordered, { kind: 'temporary', ...cause })).not.toHaveProperty('resend_ordered');
     expect(follows(ordered, unknown)).toMatchObject({ status: 'queued', in_doubt: true });
     expect(follows({ resend_ordered: true }, unknown)).toMatchObject({
       status: 'reconciling',

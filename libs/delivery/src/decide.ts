@@ -18,7 +18,8 @@ export function decide(invoice: Standing, outcome: Outcome, polling: Polling, no
       polls,
       error,
       next_attempt_at: after(pollGapMs(polling, polls)),
-      resend_ordered: invoice.resend_ordered && !sending,
+      // Only a send uses up an order. A question must not undo one that a person gave while it was asked.
+      ...(sending && { resend_ordered: false }),
     };
   };
   const climb = (cause: Cause): Change['to'] => {

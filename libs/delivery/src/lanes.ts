@@ -102,8 +102,12 @@ export class Lanes {
     leases.filter(({ token }) => tokens.has(token)).forEach((lease) => lease.extendTo(endsAt));
   }
 
-  /** A lapsed lease is left for recovery, because some of its writes may have been refused. */
-  async release({ laneId, token }: Lease, { heldUntil, throttled }: Release): Promise<void> {
+  /**
+   * A lapsed lease is left for recovery, because some of its writes may have been refused. The worker's own
+   * count decides too, since a renewal that commits late revives the database's.
+   */
+  async release({ laneId, token, held }: Lease, { heldUntil, throttled }: Release): Promise<void> {
+    if (!held) return;
     await this.database.rows(
       `UPDATE lane_turns SET lease_token = NULL, lease_until = NULL, served_at = clock_timestamp(), held_until = $3,
          throttled_since = CASE WHEN $4 THEN coalesce(throttled_since, $5) WHEN $4 IS NULL THEN throttled_since END

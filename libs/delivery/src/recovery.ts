@@ -27,12 +27,15 @@ export class Recovery implements OnModuleInit {
     this.chores.add({ name: 'resume-lanes', everyMs: SECOND, run: () => this.resumeLanes() });
   }
 
-  /** What a lapsed lease left in `sending` may have arrived, so it is reconciled and not resent. */
+  /**
+   * What a lapsed lease left in `sending` may have arrived, so it is reconciled and not resent. `FOR UPDATE`
+   * passes over a lane whose last claim is still committing.
+   */
   private takeOverLapsedLease(): Promise<boolean> {
     return this.database.transaction(async (sql) => {
       const lapsed = await sql.row<{ lane_id: string; work: string }>(
         `UPDATE lane_turns SET lease_token = NULL, lease_until = NULL WHERE (lane_id, work) = (
-           SELECT lane_id, work FROM lane_turns WHERE lease_until < clock_timestamp() LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+           SELECT lane_id, work FROM lane_turns WHERE lease_until < clock_timestamp() LIMIT 1 FOR UPDATE SKIP LOCKED)
          RETURNING lane_id, work`,
       );
       if (lapsed?.work !== 'send') return lapsed !== undefined;

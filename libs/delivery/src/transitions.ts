@@ -4,7 +4,7 @@ import { Database, type Sql, toJsonb } from '#database';
 import { Time } from '#kernel';
 import type { Proof, References, StoredFile } from '#rail-sdk';
 import { ChangeLog, type ChangeRecord } from './change-log';
-import { LEASE_HELD, type Lease } from './lease';
+import { LEASE_HELD, LEASE_HELD_UNTIL_COMMIT, type Lease } from './lease';
 import { PARCEL_COLUMNS, type ParcelRow } from './parcel-row';
 import type { Standing } from './standing';
 import { mayBecome } from './states';
@@ -56,7 +56,8 @@ export class Transitions {
     return this.database.rows<ParcelRow>(
       `WITH due AS (
          SELECT id, size, deadline_at, position FROM invoices
-         WHERE lane_id = $1 AND status = 'queued' AND next_attempt_at <= $3 AND carriage <> $5 AND ${LEASE_HELD}
+         WHERE lane_id = $1 AND status = 'queued' AND next_attempt_at <= $3 AND carriage <> $5
+           AND ${LEASE_HELD_UNTIL_COMMIT}
          ORDER BY deadline_at, position LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
        ), fitting AS (
          SELECT ARRAY(

@@ -1,4 +1,5 @@
 import { Logger } from '@nestjs/common';
+import { DatabaseDown } from '#database';
 import { Coalescer, loggable, SECOND, type Time } from '#kernel';
 import type { HostedLane, OperationTerms } from '#rail-host';
 import type { Outcome, Polling, RailContext, Refused, Transport } from '#rail-sdk';
@@ -73,9 +74,12 @@ export class Turn {
     await Promise.all(changes.map((change) => this.changes.add(change)));
   }
 
-  /** An exception says nothing about what reached the rail, so a send's outcome is unknown. */
+  /**
+   * An exception says nothing about what reached the rail, so a send's outcome is unknown. Trouble on our own
+   * side ends the turn like a crash: it costs no ladder step, and counts against no breaker.
+   */
   surprise(error: unknown): Outcome {
-    if (error instanceof LeaseLost) throw error;
+    if (error instanceof LeaseLost || error instanceof DatabaseDown) throw error;
     logger.error(
       { route: this.lane.route, lane: this.lane.id, error: loggable(error) },
       'A rail threw an exception',

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { readSettings, SandboxAddress, Settings } from '#kernel';
@@ -104,6 +105,18 @@ describe('outbound calls', () => {
       kind: 'unanswered',
       code: 'REPLY_TOO_LARGE',
     });
+  });
+
+  it('sends nothing for a caller who has lost the right to while connecting', async () => {
+    let entitled = true;
+    const call = get('/', { beforeSending: () => assert(entitled) }, 'late.example');
+    const connecting = open.send(call);
+    entitled = false;
+    expect(await connecting).toMatchObject({ kind: 'unsent' });
+    expect(seen).toEqual([]);
+
+    entitled = true;
+    expect(await open.send(call)).toMatchObject({ status: 200 });
   });
 
   it('refuses a header that would break out of its line', async () => {

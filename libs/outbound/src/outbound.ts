@@ -1,7 +1,7 @@
 import { isIP, type LookupFunction } from 'node:net';
 import type { Readable } from 'node:stream';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Agent, buildConnector, request } from 'undici';
+import { Agent, buildConnector, type Dispatcher, request } from 'undici';
 import { SandboxAddress } from '#kernel';
 import { AddressRefused, OutboundGuard } from './guard';
 
@@ -12,6 +12,8 @@ export interface OutboundRequest {
   readonly body?: string | Uint8Array | Readable;
   readonly timeoutMs?: number;
   readonly maxReplyBytes?: number;
+  /** Runs once the connection stands, just before the first byte leaves. If it throws, the call is `unsent`. */
+  readonly beforeSending?: () => void;
 }
 
 export interface OutboundReply {
@@ -32,7 +34,7 @@ export interface OutboundFailure {
 const DEFAULT_TIMEOUT_MS = 30_000;
 const DEFAULT_MAX_REPLY_BYTES = 16_000_000;
 
-/** Errors from before a connection existed, which therefore prove that nothing was sent. */
+/** Errors from before a request's first byte, which therefore prove that nothing was sent. */
 const connectionErrors = new WeakSet<Error>();
 
 /** The one way out for HTTP. It follows no redirect, bounds time and size, and never throws for the network. */
@@ -99,7 +101,24 @@ function agentWith(connector: buildConnector.connector): Agent {
   });
 }
 
-async function exchange(call: OutboundRequest, dispatcher: Agent): Promise<OutboundReply | OutboundFailure> {
+/** Connecting can take seconds, in which a caller may lose its right to send. */
+function checkedBy(check: () => void, agent: Agent): Dispatcher {
+  return agent.compose((dispatch) => (options, handler) => {
+    const start = handler.onRequestStart?.bind(handler);
+    handler.onRequestStart = (controller, context) => {
+      try {
+        check();
+      } catch (error) {
+        connectionErrors.add(error as Error);
+        return controller.abort(error as Error);
+      }
+      start?.(controller, context);
+    };
+    return dispatch(options, handler);
+  });
+}
+
+async function exchange(call: OutboundRequest, agent: Agent): Promise<OutboundReply | OutboundFailure> {
   const {
     method,
     headers,
@@ -112,6 +131,7 @@ async function exchange(call: OutboundRequest, dispatcher: Agent): Promise<Outbo
     return { kind: 'unsent', code: 'ADDRESS_INVALID', message: 'The address is not an http or https URL.' };
   }
 
+  const dispatcher = call.beforeSending ? checkedBy(call.beforeSending, agent) : agent;
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), timeoutMs);
   try {

@@ -66,7 +66,10 @@ export class Operation implements MeteredHttp {
     if (held) return held;
 
     const { outbound } = this.services;
-    const reply = await (this.mode === 'sandbox' ? outbound.sendToSandbox(request) : outbound.send(request));
+    const call = { ...request, beforeSending: this.terms.assertEntitled };
+    const reply = await (this.mode === 'sandbox' ? outbound.sendToSandbox(call) : outbound.send(call));
+    // A call that we held back ourselves is no failure of the host's.
+    if (reply.kind === 'unsent') this.terms.assertEntitled?.();
     if (reply.kind !== 'reply') {
       this.record(request, 'failed');
       return {

@@ -49,7 +49,12 @@ export async function startMailServer(
 
     let fault: FaultScript | undefined;
     for (const kind of WIRE_FAULTS) fault ??= host.faults.take(kind, { operation: 'send', seller, number });
-    const processed = !fault || (fault.processed ?? ['lost_reply', 'garbage', 'delay'].includes(fault.kind));
+    const isDelayed = fault?.kind === 'delay';
+    const delay = (): Promise<void> => setTimeout(fault?.ms ?? 1000, undefined, closing);
+    // A delay only chooses whether the mail is taken before it or after.
+    if (isDelayed && fault?.processed === false) await delay();
+    const processed =
+      !fault || isDelayed || (fault.processed ?? ['lost_reply', 'garbage'].includes(fault.kind));
     const id = String(mailbox.size + 1);
     if (processed) {
       const rejection = host.faults.take('reject', { seller, number });
@@ -58,8 +63,8 @@ export async function startMailServer(
       mailbox.set(id, { id, to, number, blob: host.blobs.put(raw) });
     }
 
-    if (fault?.kind === 'delay') await setTimeout(fault.ms ?? 1000, undefined, closing);
-    if (!fault || fault.kind === 'delay') return `2.0.0 Queued as ${id}`;
+    if (isDelayed && fault?.processed !== false) await delay();
+    if (!fault || isDelayed) return `2.0.0 Queued as ${id}`;
     // A server that has taken a mail never answers it with an error: it can only fall silent.
     if (processed || fault.kind === 'reset') return undefined;
     throw reply(fault.kind === 'throttle' ? 450 : 451, '4.3.0 Try again later');

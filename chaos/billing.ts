@@ -1,0 +1,97 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Answer, Api } from '../test/support/api';
+import type { Fleet } from './fleet';
+import { CLIENTS, type Submission, type Workload } from './workload';
+
+const EVENTS = ['accepted', 'rejected', 'cancelled', 'dead_letter', 'needs_care'].map(
+  (type) => `invoice.${type}`,
+);
+/** Shorter than a freeze, so that a request is repeated while its twin still hangs. It doubles each time. */
+const FIRST_PATIENCE_MS = 5000;
+
+const isPassing = ({ status }: { status: number }) => status === 429 || status >= 500;
+
+/** The clients' billing systems. Each repeats a request, at the other API process, until it has an answer. */
+export class Billing {
+  readonly clients: Api[] = [];
+  /** The id that the gateway acknowledged, by invoice number. */
+  readonly acknowledged = new Map<string, string>();
+  /** Answers that no fault excuses. */
+  readonly surprises: string[] = [];
+  repeated = 0;
+  private calls = 0;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly ended: AbortSignal,
+  ) {}
+
+  get operator() {
+    return this.fleet.of('api')[0].process.api;
+  }
+
+  async signUp({ sellers }: Workload, webhookUrl: string) {
+    // One certificate for all the companies, so that the simulator counts their calls together.
+    const romanian = sellers['RO-EFACTURA'].map(({ id }) => ({ route: 'RO-EFACTURA', seller: id }));
+    const hosted = sellers.PEPPOL.slice(0, sellers.PEPPOL.length / 4);
+    for (let number = 0; number < CLIENTS; number++) {
+      const client = await this.operator.createClient({ name: `Client ${number}` });
+      this.clients.push(client);
+      await this.expect(number, (api) =>
+        api.post('/webhooks', { url: webhookUrl, events: [...EVENTS, 'alert.*'] }),
+      );
+      const credentials =
+        number === 0
+          ? romanian.map((fields) => ({ ...fields, access_token: 'sandbox-accountant' }))
+          : hosted.map(({ id }) => ({ route: 'PEPPOL', seller: id, provider: 'e-invoice.be' }));
+      for (const credential of credentials)
+        await this.expect(number, (api) => api.post('/credentials', credential));
+    }
+  }
+
+  async submit(submission: Submission) {
+    const { client, invoices } = submission;
+    const { status, body } = await this.call(client, (api) => this.request(api, submission));
+    for (const [index, { number, regretted }] of invoices.entries()) {
+      const result = body.results?.[index] ?? (status < 300 ? { invoice: body } : { problem: body });
+      if (!result.invoice) {
+        this.surprises.push(`${number} was refused: ${JSON.stringify(result.problem)}`);
+        continue;
+      }
+      this.acknowledged.set(number, result.invoice.id);
+      if (regretted) await this.call(client, (api) => api.post(`/invoices/${result.invoice.id}/cancel`));
+    }
+  }
+
+  /** For calls that must succeed. Answers the body. */
+  async expect(client: number, request: (api: Api) => Promise<Answer>) {
+    const { status, body } = await this.call(client, request);
+    if (status >= 300) throw new Error(`The gateway answered ${status}: ${JSON.stringify(body)}`);
+    return body;
+  }
+
+  async call(client: number, request: (api: Api) => Promise<Answer>): Promise<Answer> {
+    const fronts = this.fleet.of('api');
+    for (let turn = this.calls++, patience = FIRST_PATIENCE_MS; ; turn++, this.repeated++) {
+      this.ended.throwIfAborted();
+      const answer = await Promise.race([
+        request(this.clients[client].at(fronts[turn % fronts.length].process.url)).catch(() => undefined),
+        pause(patience, 'silence' as const, { ref: false }),
+      ]);
+      if (answer === 'silence') patience *= 2;
+      else if (answer && ![answer, ...(answer.body.results ?? [])].some(isPassing)) return answer;
+      else if (answer?.status === 500) this.surprises.push(`The API answered 500: ${answer.body.request_id}`);
+      await pause(300);
+    }
+  }
+
+  private request(api: Api, { invoices }: Submission) {
+    if (invoices.length > 1) return api.post('/invoices/batch', { items: invoices.map(({ item }) => item) });
+    const [{ number, route, item }] = invoices;
+    // Half rely on the key, and half on the gateway knowing the same content again.
+    const headers = /[02468]$/.test(number) ? { 'idempotency-key': number } : undefined;
+    return item.xml
+      ? api.post(`/invoices/xml?route=${route}`, item.xml, headers)
+      : api.post('/invoices', item, headers);
+  }
+}

@@ -1,0 +1,58 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Client } from 'pg';
+import { HOUR, MINUTE, SECOND } from '#kernel';
+import type { Fleet } from './fleet';
+
+const FIRST_SKIP_MS = 15 * SECOND;
+const LONGEST_SKIP_MS = 20 * MINUTE;
+/** Past the whole ladder and the hour that calls a person, several times over. */
+const MOST_SKIPPED_MS = 12 * HOUR;
+/** While a skip still brings this many to an end, a backlog is waiting on a cap, and skips stay short. */
+const BACKLOG = 50;
+
+const UNFINISHED = `SELECT
+  (SELECT count(*) FROM invoices WHERE status NOT IN ('accepted', 'cancelled') AND coalesce(care_reason, 'stalled') = 'stalled')::integer AS invoices,
+  EXISTS (SELECT FROM events WHERE position IS NULL) OR EXISTS (SELECT FROM webhook_deliveries WHERE status = 'pending') AS webhooks`;
+
+/** Nobody holds a lane, and the workers have seen to all that has been due for a second. */
+const IS_IDLE = `SELECT NOT EXISTS (SELECT FROM lane_turns WHERE lease_token IS NOT NULL) AND NOT EXISTS (
+    SELECT FROM invoices JOIN lanes ON lanes.id = lane_id JOIN lane_turns USING (lane_id)
+    WHERE work = CASE status WHEN 'queued' THEN 'send' ELSE 'follow' END AND blocked_at IS NULL
+      AND greatest(next_attempt_at, held_until) < $1 AND next_attempt_at IS NOT NULL
+  ) AND NOT EXISTS (SELECT FROM webhook_deliveries WHERE status = 'pending' AND next_attempt_at < $1) AS idle`;
+
+/**
+ * Lets the fleet finish. The ladder, the caps and the wait for care run to hours, so whenever the workers have
+ * nothing to do, every process's clock skips ahead. It gives up quietly: the verdict names what is left.
+ */
+export async function drain(fleet: Fleet, ended: AbortSignal) {
+  const connection = await fleet.connect();
+  connection.on('error', () => undefined);
+  const unfinished = async () => (await connection.query(UNFINISHED)).rows[0];
+  try {
+    let skipMs = FIRST_SKIP_MS;
+    let before = await unfinished();
+    while ((before.invoices > 0 || before.webhooks) && fleet.conditions.skippedMs < MOST_SKIPPED_MS) {
+      while (!(await skipIfIdle(fleet, connection, skipMs))) await pause(100, undefined, { signal: ended });
+      // Chores that look once a second get their look.
+      await pause(1200, undefined, { signal: ended });
+      const after = await unfinished();
+      skipMs = before.invoices - after.invoices > BACKLOG ? MINUTE : Math.min(skipMs * 2, LONGEST_SKIP_MS);
+      before = after;
+    }
+  } finally {
+    await connection.end();
+  }
+}
+
+/** No lane can be leased meanwhile, so no call leaves before a skip and arrives after it. */
+async function skipIfIdle(fleet: Fleet, connection: Client, skipMs: number) {
+  const isIdle = async () =>
+    (await connection.query(IS_IDLE, [new Date(fleet.now().getTime() - SECOND)])).rows[0].idle;
+  if (!(await isIdle())) return false;
+  await connection.query('BEGIN; LOCK lane_turns IN EXCLUSIVE MODE');
+  const idle = await isIdle();
+  if (idle) fleet.set({ skippedMs: fleet.conditions.skippedMs + skipMs });
+  await connection.query('COMMIT');
+  return idle;
+}

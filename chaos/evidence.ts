@@ -1,0 +1,63 @@
+import type { LedgerReport } from '#rail-sdk';
+import { type Route, ROUTES } from '../test/support/sellers';
+import type { Fleet } from './fleet';
+import type { Scene } from './storm';
+
+export interface StoredInvoice {
+  readonly id: string;
+  readonly number: string;
+  readonly route: string;
+  readonly status: string;
+  readonly deadline_at: string | null;
+  readonly error: { readonly code: string } | null;
+}
+
+export type Ledgers = Partial<Record<Route, LedgerReport>>;
+
+/** What a run is judged by. All of it is seen from outside: by the API, the rails and the webhook receiver. */
+export interface Evidence {
+  readonly ledgers: Ledgers;
+  /** Ids by invoice number. */
+  readonly acknowledged: ReadonlyMap<string, string>;
+  /** The numbers that the rails were told to reject. */
+  readonly doomed: ReadonlySet<string>;
+  readonly invoices: readonly StoredInvoice[];
+  /** Reasons by invoice id. */
+  readonly care: ReadonlyMap<string, string>;
+  readonly webhooks: readonly { readonly type: string; readonly data: any }[];
+  readonly surprises: readonly string[];
+  /** When the storm ended. Deadlines before this have had the whole drain to be noticed. */
+  readonly calmAt: Date;
+}
+
+export async function ledgersOf({ deployment }: Fleet): Promise<Ledgers> {
+  const ledgers = ROUTES.map(async (route) => [route, await deployment.sandbox.ledger(route)]);
+  return Object.fromEntries(await Promise.all(ledgers));
+}
+
+export async function gather({ fleet, billing, workload, receiver }: Scene, calmAt: Date): Promise<Evidence> {
+  async function list(path: string) {
+    const items = [];
+    for (const client of billing.clients.keys()) {
+      for (let query = 'limit=500'; query;) {
+        const page = await billing.expect(client, (api) => api.get(`${path}?${query}`));
+        items.push(...page.data);
+        query = page.data.length > 0 && page.next_cursor ? `limit=500&cursor=${page.next_cursor}` : '';
+      }
+    }
+    return items;
+  }
+  const crashes = fleet.crashed.map(
+    ({ output }) => `A process ended by itself: ${output.stderr.slice(-500)}`,
+  );
+  return {
+    invoices: await list('/invoices'),
+    care: new Map((await list('/care')).map(({ invoice_id, reason }) => [invoice_id, reason])),
+    ledgers: await ledgersOf(fleet),
+    acknowledged: billing.acknowledged,
+    doomed: new Set(workload.invoices.filter(({ doomed }) => doomed).map(({ number }) => number)),
+    webhooks: receiver.received.map(({ event }) => event),
+    surprises: [...billing.surprises, ...crashes],
+    calmAt,
+  };
+}

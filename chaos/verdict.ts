@@ -1,0 +1,133 @@
+import type { Evidence, Ledgers, StoredInvoice } from './evidence';
+
+export interface Check {
+  readonly promise: string;
+  /** How many things it was tried on. */
+  readonly tried: number;
+  readonly breaches: readonly string[];
+}
+
+/** Calling a person to everything would keep the letter of the promise. */
+const LEAST_SHARE_ACCEPTED = 0.7;
+const FINAL = ['accepted', 'rejected', 'cancelled', 'dead_letter'];
+
+/** A check that was tried on nothing proves nothing. */
+export const holds = ({ tried, breaches }: Check) => tried > 0 && breaches.length === 0;
+
+/** `breach` says what is wrong with a subject, if anything is. */
+function check<Subject>(
+  promise: string,
+  subjects: readonly Subject[],
+  breach: (subject: Subject) => string | false,
+) {
+  return { promise, tried: subjects.length, breaches: subjects.flatMap((subject) => breach(subject) || []) };
+}
+
+/** By number, because a ledger lists other bytes under the same number as another document. */
+function timesFiled(ledgers: Ledgers) {
+  const filed = new Map<string, number>();
+  for (const { documents } of Object.values(ledgers))
+    for (const document of documents)
+      filed.set(document.number, (filed.get(document.number) ?? 0) + document.filed);
+  return filed;
+}
+
+/** What the ledgers show on their own, at any moment of a run. */
+export function judgeLedgers(ledgers: Ledgers): Check[] {
+  return [
+    check(
+      'No invoice is filed twice',
+      [...timesFiled(ledgers)],
+      ([number, times]) => times > 1 && `${number} was filed ${times} times`,
+    ),
+    check(
+      'No cap is exceeded',
+      Object.entries(ledgers),
+      ([route, { throttled }]) => throttled > 0 && `${route} refused ${throttled} calls over its caps`,
+    ),
+  ];
+}
+
+export function judge(evidence: Evidence): Check[] {
+  const { ledgers, acknowledged, doomed, invoices, care, webhooks, surprises, calmAt } = evidence;
+  const filed = timesFiled(ledgers);
+  const byId = new Map(invoices.map((invoice) => [invoice.id, invoice]));
+  const heard = new Set(
+    webhooks.map(({ type, data }) =>
+      type === 'alert.raised' ? `${data.kind} ${data.invoice_id}` : `${type} ${data.id}`,
+    ),
+  );
+  const having = (...statuses: string[]) => invoices.filter(({ status }) => statuses.includes(status));
+  const isDone = ({ status }: StoredInvoice) => status === 'accepted' || status === 'cancelled';
+  const isOverdue = ({ deadline_at }: StoredInvoice) =>
+    deadline_at !== null && new Date(deadline_at) < calmAt;
+  const told = ({ number, route, status, error }: StoredInvoice) =>
+    `${number} (${route}, ${status}${error ? `, ${error.code}` : ''}, filed ${filed.get(number) ?? 0} times)`;
+  const unheard = (type: string, invoice: StoredInvoice) =>
+    !heard.has(`${type} ${invoice.id}`) && told(invoice);
+
+  return [
+    check(
+      'Every acknowledged invoice is accepted, cancelled or in care',
+      [...acknowledged],
+      ([number, id]) => {
+        const invoice = byId.get(id);
+        return invoice ? !isDone(invoice) && !care.has(id) && told(invoice) : `${number} is lost`;
+      },
+    ),
+    check(
+      'A repeated request makes no second invoice',
+      invoices,
+      (invoice) => acknowledged.get(invoice.number) !== invoice.id && told(invoice),
+    ),
+    ...judgeLedgers(ledgers),
+    check(
+      'An accepted invoice is filed once',
+      having('accepted'),
+      (invoice) => filed.get(invoice.number) !== 1 && told(invoice),
+    ),
+    check(
+      'A rejected or cancelled invoice is not filed',
+      having('rejected', 'cancelled'),
+      (invoice) => Boolean(filed.get(invoice.number)) && told(invoice),
+    ),
+    check(
+      'Only what a rail refused is rejected',
+      having('rejected'),
+      (invoice) => !doomed.has(invoice.number) && told(invoice),
+    ),
+    check('Every final state reached the webhook receiver', having(...FINAL), (invoice) =>
+      unheard(`invoice.${invoice.status}`, invoice),
+    ),
+    check(
+      'Every call for a person reached it',
+      invoices.filter(({ id }) => care.has(id)),
+      (invoice) => unheard('invoice.needs_care', invoice),
+    ),
+    check(
+      'Every missed deadline reached it',
+      invoices.filter((invoice) => !isDone(invoice) && isOverdue(invoice)),
+      (invoice) => unheard('deadline_missed', invoice),
+    ),
+    check(
+      `Each route has at least ${LEAST_SHARE_ACCEPTED * 100}% accepted`,
+      Object.keys(ledgers),
+      (route) => {
+        const [accepted, all] = [having('accepted'), invoices].map(
+          (some) => some.filter((invoice) => invoice.route === route).length,
+        );
+        return !(accepted / all >= LEAST_SHARE_ACCEPTED) && `${route} has ${accepted} of ${all}`;
+      },
+    ),
+    {
+      promise: 'No process crashes, answers 500 or refuses an invoice',
+      tried: acknowledged.size,
+      breaches: surprises,
+    },
+  ];
+}
+
+/** A run that met no trouble says nothing about trouble. */
+export function judgeFaults(struck: Record<string, number>): Check {
+  return check('Every fault struck', Object.entries(struck), ([name, times]) => times === 0 && name);
+}

@@ -1,0 +1,109 @@
+import { parseInvoice } from '#invoice';
+import { loadRails } from '#rails';
+import { daysFromNow, type Route, ROUTES, type Seller, sellersOn } from '../test/support/sellers';
+import { type Random, randomFor } from './random';
+
+export interface Form {
+  readonly invoices: number;
+  readonly sellersOnEachRoute: number;
+  readonly largestBatch: number;
+  readonly stormSeconds: number;
+  /** A run that takes longer than this has failed. */
+  readonly limitSeconds: number;
+}
+
+export const FORMS = {
+  full: { invoices: 10_000, sellersOnEachRoute: 30, largestBatch: 60, stormSeconds: 360, limitSeconds: 1500 },
+  short: { invoices: 1000, sellersOnEachRoute: 8, largestBatch: 12, stormSeconds: 30, limitSeconds: 420 },
+} satisfies Record<string, Form>;
+
+/** Clients are numbered. The first has the Romanian rush, and the others act for the same Polish sellers. */
+export const CLIENTS = 4;
+/** At three calls each, a quarter more than ANAF takes in a minute. */
+const ROMANIAN_RUSH = 420;
+/** For each of three clients: together, half as many again as KSeF takes singly in a minute. */
+const POLISH_RUSH = 15;
+
+export interface Planned {
+  readonly number: string;
+  readonly route: Route;
+  /** An item of a batch: JSON or XML. */
+  readonly item: object & { readonly xml?: string };
+  /** The simulator is told to reject it, every time that it comes. */
+  readonly doomed: boolean;
+  /** The client tries to cancel it as soon as it has its id. */
+  readonly regretted: boolean;
+}
+
+/** One request to the API. */
+export interface Submission {
+  readonly client: number;
+  readonly invoices: readonly Planned[];
+}
+
+const RAILS = loadRails([]);
+const EXTENSIONS = RAILS.flatMap(({ model }) => model?.extension ?? []);
+
+function xmlOf({ route, invoice }: ReturnType<Seller['invoice']>) {
+  const { model } = RAILS.find((rail) => rail.route === route)!;
+  const context = { mode: 'sandbox', now: new Date(), options: {} } as const;
+  return String(model!.render(parseInvoice(invoice, EXTENSIONS).invoice!, context).document!.xml);
+}
+
+/** Every invoice of a run, and who submits it how. */
+export class Workload {
+  readonly sellers: Record<Route, Seller[]>;
+  readonly invoices: Planned[] = [];
+  /** Many sellers of one client, who share ANAF's count of calls. */
+  readonly romanianRush: Submission[];
+  /** One queue for each client. They share KSeF's counters for one seller. */
+  readonly polishRush: Submission[][];
+  readonly duringStorm: Submission[] = [];
+  private readonly random: Random;
+
+  constructor(form: Form, seed: number) {
+    const random = (this.random = randomFor(seed, 'workload'));
+    const sellers = ROUTES.map((route) => [route, sellersOn(route, form.sellersOnEachRoute)]);
+    this.sellers = Object.fromEntries(sellers);
+
+    const submission = (client: number, size: number, seller: () => Seller, troubled = false) => ({
+      client,
+      invoices: Array.from({ length: size }, () => this.plan(seller(), troubled)),
+    });
+    const anyOn = (route: Route) => () => random.pick(this.sellers[route]);
+    this.romanianRush = Array.from({ length: 4 }, () =>
+      submission(0, ROMANIAN_RUSH / 4, anyOn('RO-EFACTURA')),
+    );
+    this.polishRush = [1, 2, 3].map((client) =>
+      Array.from({ length: POLISH_RUSH }, () => submission(client, 1, () => this.sellers['PL-KSEF'][0])),
+    );
+
+    while (this.invoices.length < form.invoices) {
+      const size = random.chance(0.85) ? 1 : random.between(2, form.largestBatch);
+      const seller = anyOn(random.pick(ROUTES))();
+      // A batch is one seller's month end, or a mixed bag.
+      const from = random.chance(0.5) ? () => seller : () => anyOn(random.pick(ROUTES))();
+      const left = form.invoices - this.invoices.length;
+      this.duringStorm.push(submission(random.between(1, CLIENTS - 1), Math.min(size, left), from, true));
+    }
+  }
+
+  private plan(seller: Seller, troubled: boolean): Planned {
+    const { random } = this;
+    const number = `CHAOS-${this.invoices.length + 1}`;
+    const doomed = troubled && random.chance(0.02);
+    // Doomed invoices are overdue too, so that some deadlines are certain to be missed.
+    const json = seller.invoice(number, daysFromNow(doomed || (troubled && random.chance(0.1)) ? -20 : -1));
+    if (seller.route === 'DE-XRECHNUNG' && random.chance(0.3))
+      json.invoice.buyer = { ...json.invoice.buyer, electronic_address: 'EM:invoices@buyer.example' };
+    const planned = {
+      number,
+      route: seller.route,
+      item: random.chance(0.3) ? { route: seller.route, xml: xmlOf(json) } : json,
+      doomed,
+      regretted: troubled && !doomed && random.chance(0.05),
+    };
+    this.invoices.push(planned);
+    return planned;
+  }
+}
