@@ -43,6 +43,21 @@ describeWith(['openssl', 'pdftotext'], 'QR codes and PDFs', () => {
     expect(pagesOf((await get(invoice, '/pdf')).bytes)[0]).toContain(rail_id);
   });
 
+  it("prints a received invoice with the code that the seller's has", async () => {
+    const buyer = await gateway.createClient();
+    const sent = await seller.deliver();
+    await buyer.post('/credentials', { route: 'PL-KSEF', seller: sent.buyer, receive: true });
+    const find = async () => (await buyer.get(`/inbox?seller=${seller.id}`)).body.data[0];
+    const { id } = await gateway.runUntil(find, { step: 2000 });
+
+    const { bytes, headers } = await buyer.get(`/inbox/${id}/pdf`);
+    expect(new Headers(headers).get('content-type')).toBe('application/pdf');
+    expect(pagesOf(bytes)[0]).toContain(sent.rail_id);
+    expect(scanPage(bytes, 30, 165)).toBe((await get(sent, '/qr')).body.codes[0].url);
+    expect((await seller.api.get(`/inbox/${id}/pdf`)).status).toBe(404);
+    await gateway.database.rows('DELETE FROM credentials');
+  });
+
   it('says that code II is missing, and that a rejected invoice is not filed', async () => {
     await seller.fault({ kind: 'reject' });
     const invoice = await seller.deliver('rejected');

@@ -46,7 +46,8 @@ export function invoicesOf(
         },
         lines: invoice.lines.map((line, index) => ({
           ...line,
-          quantity: String(1 + ((n * (37 + 16 * index)) % 83)),
+          // Small enough that no rail asks how it is paid.
+          quantity: String(1 + ((n * (37 + 16 * index)) % 67)),
         })),
       },
     };

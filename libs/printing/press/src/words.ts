@@ -29,6 +29,9 @@ const CATEGORIES: Partial<Record<VatCategory, string>> = {
   O: 'Outside VAT',
 };
 
+/** EN 16931 files these under exempt, though VAT is paid on the margin. */
+const MARGIN_SCHEME = /^VATEX-EU-[DFIJ]$/;
+
 export const joined = (separator: string, ...parts: Maybe[]): string => parts.filter(Boolean).join(separator);
 
 export const labelled = (label: string, value: Maybe): Maybe => value && `${label} ${value}`;
@@ -48,7 +51,8 @@ export const negated = (amount: string): string => (amount.startsWith('-') ? amo
 export const quantityOf = (quantity: string, unit = 'C62'): string =>
   joined(' ', figure(quantity, 0), UNITS.get(unit) ?? unit);
 
-export function vatOf({ category, rate }: Pick<Vat, 'category' | 'rate'>): string {
+export function vatOf({ category, rate, exemption_code = '' }: Vat): string {
+  if (MARGIN_SCHEME.test(exemption_code)) return 'Margin';
   return CATEGORIES[category] ?? (rate === undefined ? category : `${Number(rate)}%`);
 }
 
@@ -75,5 +79,5 @@ export function adjustmentOf(
   { reason, reason_code, percent, base_amount }: Adjustment,
 ): string {
   const share = percent && joined(' of ', `${percent}%`, base_amount && figure(base_amount));
-  return joined(': ', kind, joined(', ', reason ?? reason_code, share));
+  return joined(': ', kind, joined(', ', reason !== kind && (reason ?? reason_code), share));
 }

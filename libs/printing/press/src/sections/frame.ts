@@ -107,23 +107,18 @@ function keyFacts(layout: Layout, invoice: CompleteInvoice): void {
     ['Due date', invoice.due_date],
   ];
   const dates = all.filter(([, value]) => value);
-  const amountWidth = 150;
-  const width = (PAGE.body - amountWidth - 20) / Math.max(dates.length, 3);
   const amount = [
     ...paragraphs(STYLES.small, dueLabelOf(invoice)),
     ...paragraphs(STYLES.due, money(invoice.totals.due, invoice.currency)),
   ];
-  const cells = dates.map(([label, value], index) => ({
-    x: 10 + index * width,
-    width: width - INSET,
-    paragraphs: [...paragraphs(STYLES.small, label), ...paragraphs({ ...STYLES.strong, leading: 16 }, value)],
-  }));
-  const last = {
-    x: PAGE.body - amountWidth - 10,
-    width: amountWidth,
-    align: 'right',
-    paragraphs: amount,
-  } as const;
+  let edge = 10;
+  const cells = dates.map(([label, value]) => {
+    const [x, width] = [edge, label === 'Period' ? 128 : 72];
+    edge += width;
+    const date = paragraphs({ ...STYLES.strong, leading: STYLES.due.leading }, value);
+    return { x, width: width - INSET, paragraphs: [...paragraphs(STYLES.small, label), ...date] };
+  });
+  const last = { x: edge, width: PAGE.body - edge - 10, align: 'right', paragraphs: amount } as const;
   layout.block([{ padding: 8, fill: COLOURS.tint, cells: [...cells, last] }]);
 }
 
