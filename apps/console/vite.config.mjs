@@ -3,7 +3,7 @@ export default {
   build: {
     outDir: '../../dist/apps/console',
     emptyOutDir: true,
-    // The content security policy allows no data: address.
+    // The content security policy allows no font at a data: address.
     assetsInlineLimit: 0,
     // The first with light-dark().
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],

@@ -93,6 +93,7 @@ export const SELLERS = {
     series: 'GA',
     customers: [french('Hôtel des Aigrettes SARL', 100017623), french('Éditions du Courlis SAS', 100022946)],
   },
+  workshop: { ...french('Grue Ateliers SARL', 100028265), route: 'FR-PA', series: 'GT', customers: [] },
 } as const satisfies Record<string, Seller>;
 
 /** Customers at which the Peppol simulator misbehaves. */

@@ -15,7 +15,7 @@ export interface Submission {
 }
 
 /** Differs between runs, so that the demo can be run again. */
-let serial = (Math.floor(Date.now() / 60_000) % 90) * 1000 + 10_000;
+let serial = (Math.floor(Date.now() / 1000) % 86_400) * 100;
 
 const identityOf = ({ name, vat_id, legal_id, electronic_address }: Company): Company =>
   JSON.parse(JSON.stringify({ name, vat_id, legal_id, electronic_address })) as Company;

@@ -5,8 +5,13 @@ import { FORGING, SELLERS, UNREGISTERED } from './companies';
 import { invoicesOf } from './invoices';
 import { Stage } from './stage';
 
-const { furniture, logistics, service, romania, timber, belgium, germany, france } = SELLERS;
+const { furniture, logistics, service, romania, timber, belgium, germany, france, workshop } = SELLERS;
+const RECEIVERS: string[] = [furniture.vat_id, romania.vat_id, france.vat_id];
 const TROUBLE_MINUTES = 30;
+
+/** `npm run demo -- 10` sends ten times as many. */
+const SCALE = Number(process.argv[2] ?? 1);
+const sized = (count: number): number => Math.ceil(count * SCALE);
 
 /** Most of it goes well. The group's companies also bill each other, which fills the inbox. */
 async function sendMonthEnd(stage: Stage): Promise<void> {
@@ -14,7 +19,7 @@ async function sendMonthEnd(stage: Stage): Promise<void> {
     await stage.api.post('/credentials', {
       route,
       seller: vat_id,
-      receive: [furniture.vat_id, romania.vat_id].some((id) => id === vat_id),
+      receive: RECEIVERS.includes(vat_id),
     });
 
   const refused = [
@@ -26,16 +31,16 @@ async function sendMonthEnd(stage: Stage): Promise<void> {
     await stage.fault({ route, kind: 'reject', number: invoice.number, count: 1 });
 
   await stage.submit([
-    ...invoicesOf(furniture, 240),
-    ...invoicesOf(logistics, 110),
-    ...invoicesOf(romania, 30),
-    ...invoicesOf(belgium, 24),
-    ...invoicesOf(germany, 12),
-    ...invoicesOf(france, 20),
+    ...invoicesOf(furniture, sized(240)),
+    ...invoicesOf(logistics, sized(110)),
+    ...invoicesOf(romania, sized(30)),
+    ...invoicesOf(belgium, sized(24)),
+    ...invoicesOf(germany, sized(12)),
+    ...invoicesOf(france, sized(20)),
     ...invoicesOf(logistics, 5, { buyer: furniture }),
     ...invoicesOf(timber, 4, { buyer: romania }),
+    ...invoicesOf(workshop, 3, { buyer: france }),
     ...invoicesOf(belgium, 1, { buyer: UNREGISTERED }),
-    ...invoicesOf(belgium, 1, { buyer: FORGING }),
     ...refused,
   ]);
   await stage.settle();
@@ -80,19 +85,26 @@ async function startTrouble(stage: Stage): Promise<void> {
     },
   });
   const week = [14, 9, 8, 11, 7, 10, 12, 9, 6].flatMap((count, daysAgo) =>
-    invoicesOf(daysAgo % 2 ? timber : romania, count, { daysAgo }),
+    invoicesOf(daysAgo % 2 ? timber : romania, sized(count), { daysAgo }),
   );
-  await stage.submit([...week, ...invoicesOf(logistics, 18, { daysAgo: 1 }), ...invoicesOf(logistics, 42)]);
+  await stage.submit([
+    ...week,
+    ...invoicesOf(romania, 2, { daysAgo: 14 }),
+    ...invoicesOf(belgium, 1, { buyer: FORGING }),
+    ...invoicesOf(logistics, sized(18), { daysAgo: 1 }),
+    ...invoicesOf(logistics, sized(42)),
+  ]);
 }
 
 async function main(): Promise<void> {
+  if (!(SCALE > 0 && SCALE <= 100)) throw new CommandError('The scale must be above 0, and at most 100.');
   const stage = await Stage.open();
   await stage.clearFaults();
   console.log('Sending a month-end on five routes…');
   await sendMonthEnd(stage);
+  await stage.api.post('/inbox/sync', {});
   console.log('Leaving some dead letters…');
   await leaveDeadLetters(stage);
-  await stage.api.post('/inbox/sync', { route: furniture.route });
   await startTrouble(stage);
   console.log(
     `Done. ${romania.route} is down for the next ${TROUBLE_MINUTES} minutes. Open /console on the gateway.`,

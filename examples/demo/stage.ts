@@ -3,7 +3,8 @@ import { ApiClient, withQuery } from '../../apps/gateway/src/cli/api-client';
 import { CommandError } from '../../apps/gateway/src/cli/command-error';
 import type { Submission } from './invoices';
 
-const PATIENCE_MS = 120_000;
+const BATCH_SIZE = 500;
+const PATIENCE_MS = 600_000;
 
 /** A running gateway and its sandbox, as any client sees them. */
 export class Stage {
@@ -29,11 +30,13 @@ export class Stage {
   }
 
   async submit(items: readonly Submission[]): Promise<void> {
-    const { results } = await this.api.post<{ results: { problem?: object }[] }>('/invoices/batch', {
-      items,
-    });
-    const refused = results.find(({ problem }) => problem);
-    if (refused) throw new CommandError(`The gateway refused an invoice: ${JSON.stringify(refused.problem)}`);
+    for (let start = 0; start < items.length; start += BATCH_SIZE) {
+      const batch = { items: items.slice(start, start + BATCH_SIZE) };
+      const { results } = await this.api.post<{ results: { problem?: object }[] }>('/invoices/batch', batch);
+      const refused = results.find(({ problem }) => problem);
+      if (refused)
+        throw new CommandError(`The gateway refused an invoice: ${JSON.stringify(refused.problem)}`);
+    }
   }
 
   async fault(script: object): Promise<void> {
@@ -44,13 +47,13 @@ export class Stage {
     await this.callSandbox('DELETE');
   }
 
-  /** Waits until no invoice is on its way, but for those that wait for a person. */
+  /** Waits until no invoice is on its way. */
   async settle(): Promise<void> {
     const moving = withQuery('/invoices', { status: 'queued,sending,submitted', limit: '1' });
     const giveUpAt = Date.now() + PATIENCE_MS;
     while ((await this.api.get<{ data: unknown[] }>(moving)).data.length > 0) {
       if (Date.now() > giveUpAt)
-        throw new CommandError('Invoices are still waiting after two minutes. The console shows why.');
+        throw new CommandError('Invoices are still waiting after ten minutes. The console shows why.');
       await setTimeout(500);
     }
   }

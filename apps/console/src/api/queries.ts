@@ -11,6 +11,9 @@ import type { Overview, Route, Schemas, Scope } from './types';
  */
 export const REFRESH = { moving: 2000, overview: 5000, list: 10_000, care: 20_000 } as const;
 
+/** A gateway that hangs must not look like one where nothing changes. */
+const OVERVIEW_PATIENCE_MS = 20_000;
+
 const waitOf = (error: Error | null): number | undefined =>
   error instanceof ApiError ? error.retryAfterMs : undefined;
 
@@ -44,7 +47,9 @@ export function useOverview(): UseQueryResult<Overview> {
   return useQuery({
     queryKey: ['overview'],
     queryFn: async () => {
-      const overview = await dataOf(api.GET('/overview'));
+      const overview = await dataOf(
+        api.GET('/overview', { signal: AbortSignal.timeout(OVERVIEW_PATIENCE_MS) }),
+      );
       alignClock(overview.now);
       return overview;
     },

@@ -44,13 +44,29 @@ export const HEALTHS: Record<RouteState['health'], Term> = {
   paused: { label: 'Paused', tone: 'warning' },
 };
 
-export const WAITS: Record<NonNullable<Schemas['LaneForecast']['waits_for']>, Term> = {
-  route_paused: { label: 'Route paused', tone: 'warning' },
-  credential: { label: 'Needs a credential', tone: 'danger' },
-  rail_down: { label: 'Rail down', tone: 'danger' },
-  throttled: { label: 'Throttled', tone: 'warning' },
-  retry: { label: 'Retrying', tone: 'warning' },
-  cap: { label: 'At its cap', tone: 'neutral' },
+export const WAITS: Record<NonNullable<Schemas['LaneForecast']['waits_for']>, ExplainedTerm> = {
+  route_paused: {
+    label: 'Route paused',
+    tone: 'warning',
+    meaning: 'It waits until an operator resumes the route.',
+  },
+  credential: {
+    label: 'Needs a credential',
+    tone: 'danger',
+    meaning: 'It waits for a working credential for its seller.',
+  },
+  rail_down: {
+    label: 'Rail down',
+    tone: 'danger',
+    meaning: 'The rail is down. It goes on by itself when the rail answers.',
+  },
+  throttled: {
+    label: 'Throttled',
+    tone: 'warning',
+    meaning: 'The rail asked for a pause. It goes on by itself.',
+  },
+  retry: { label: 'Retrying', tone: 'warning', meaning: 'It waits for a retry.' },
+  cap: { label: 'At its cap', tone: 'neutral', meaning: 'It waits for room under the cap of the rail.' },
 };
 
 export const MODES: Record<Schemas['Mode'], ExplainedTerm> = {

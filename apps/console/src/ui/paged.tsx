@@ -43,7 +43,7 @@ function Pages<Item>({ name, list, refreshMs = REFRESH.list, empty, children }: 
         <>
           {data.length > 0 ? children(data) : !cursor && empty}
           {(cursor ?? next_cursor) && (
-            <footer class="pager">
+            <footer class="actions">
               <span class="muted grow">
                 {data.length > 0
                   ? `${formatCount(before + 1)} to ${formatCount(before + data.length)}`

@@ -11,7 +11,8 @@ const PUBLIC = { config: { access: 'public' } } as const;
 /** Only the console's own files run, no string can become markup, and nothing leaves for another site. */
 const POLICY = [
   "default-src 'none'",
-  ...['script', 'style', 'font', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+  ...['script', 'style', 'font', 'connect'].map((kind) => `${kind}-src 'self'`),
+  "img-src 'self' data:",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
@@ -24,9 +25,12 @@ export function serveConsole(app: NestFastifyApplication): void {
   fastify.register(fastifyStatic, { root: ROOT, serve: false });
 
   // An asset's name holds the hash of its content.
-  fastify.get<{ Params: { '*': string } }>('/console/assets/*', PUBLIC, ({ params }, reply) =>
-    reply.sendFile(params['*'], join(ROOT, 'assets'), { maxAge: '1y', immutable: true }),
-  );
+  fastify.get<{ Params: { '*': string } }>('/console/assets/*', PUBLIC, ({ params }, reply) => {
+    const asset = `assets/${params['*']}`;
+    if (!/^assets\/[\w-]+\.\w+$/.test(asset) || !existsSync(join(ROOT, asset)))
+      throw Problem.notFound('file');
+    return reply.sendFile(asset, { maxAge: '1y', immutable: true });
+  });
 
   for (const path of ['/console', '/console/*']) {
     fastify.get(path, PUBLIC, (_, reply) => {

@@ -63,6 +63,17 @@ export class RouteOption {
   @ApiProperty() readonly description!: string;
 }
 
+const MEANINGS = {
+  type: 'object',
+  additionalProperties: { type: 'string' },
+  description: 'Each code, and its meaning.',
+} as const;
+
+export class RouteReplyReasons {
+  @ApiProperty(MEANINGS) readonly dispute!: Readonly<Record<string, string>>;
+  @ApiProperty(MEANINGS) readonly refusal!: Readonly<Record<string, string>>;
+}
+
 export class Route {
   @ApiProperty() readonly route!: string;
   @ApiProperty() readonly name!: string;
@@ -71,12 +82,11 @@ export class Route {
   readonly delivers!: boolean;
   @ApiProperty({ description: 'Whether it takes reports of payments.' }) readonly payments!: boolean;
   @ApiProperty({
-    type: Object,
+    type: RouteReplyReasons,
     nullable: true,
-    description:
-      'For a `dispute` and a `refusal`, each code and its meaning. Null where no replies are carried.',
+    description: 'Null where no replies are carried.',
   })
-  readonly reply_reasons!: object | null;
+  readonly reply_reasons!: RouteReplyReasons | null;
   @ApiProperty() readonly caps!: RouteCaps;
   @ApiProperty({ type: RouteClock, nullable: true, description: 'Null where the law sets no deadline.' })
   readonly clock!: RouteClock | null;

@@ -4,7 +4,7 @@ import { api, byId, dataOf } from '../../api/client';
 import { useRoute } from '../../api/queries';
 import type { InboxItem } from '../../api/types';
 import { counted, formatMoney } from '../../lib/format';
-import { formatDay, formatInstant } from '../../lib/time';
+import { formatDay } from '../../lib/time';
 import { TYPES, VERDICTS } from '../../lib/vocabulary';
 import { Badge } from '../../ui/badge';
 import { DownloadButton } from '../../ui/buttons';
@@ -12,6 +12,7 @@ import { Findings } from '../../ui/findings';
 import { Card, Facts, Page, TwoLines } from '../../ui/layout';
 import { Loaded } from '../../ui/states';
 import { Table } from '../../ui/table';
+import { History } from './history';
 
 const LINES_SHOWN = 200;
 
@@ -36,6 +37,7 @@ export function InboxItemPage({ id }: { id: string }): VNode {
               {item.verdict !== 'unreadable' && <Lines {...item} />}
             </div>
             <div class="stack">
+              <History {...item} />
               <Card title="Findings">
                 {item.findings.length > 0 ? (
                   <Findings of={item.findings} />
@@ -62,7 +64,10 @@ function Downloads({ id, number, rail_id, verdict }: InboxItem): VNode {
         fetches={() => api.GET('/inbox/{id}/original', asFile)}
       />
       {verdict !== 'unreadable' && (
-        <DownloadButton label="XML" name={name} fetches={() => api.GET('/inbox/{id}/xml', asFile)} />
+        <>
+          <DownloadButton label="PDF" name={name} fetches={() => api.GET('/inbox/{id}/pdf', asFile)} />
+          <DownloadButton label="XML" name={name} fetches={() => api.GET('/inbox/{id}/xml', asFile)} />
+        </>
       )}
     </>
   );
@@ -85,12 +90,6 @@ function Summary(item: InboxItem): VNode {
             />
           ),
           Route: route?.name ?? item.route,
-          Received: (
-            <TwoLines
-              main={formatInstant(item.received_at, 'second')}
-              sub={`Fetched ${formatInstant(item.created_at, 'second')}`}
-            />
-          ),
           "The rail's id": <code>{item.rail_id}</code>,
           'SHA-256 of the original': <code>{item.sha256}</code>,
         }}

@@ -56,7 +56,7 @@ const COLUMNS: Column<InboxItem>[] = [
     cell: ({ recipient, buyer_name, route }) => <TwoLines main={buyer_name ?? recipient} sub={route} />,
   },
   { title: 'Total', kind: 'number', cell: ({ total, currency }) => total && formatMoney(total, currency) },
-  { title: 'Received', cell: ({ received_at }) => <Relative at={received_at} /> },
+  { title: 'Fetched', cell: ({ created_at }) => <Relative at={created_at} /> },
 ];
 
 export function InboxPage(): VNode {

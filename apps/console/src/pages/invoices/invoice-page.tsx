@@ -1,23 +1,22 @@
 import { useQuery } from '@tanstack/preact-query';
-import { RotateCw } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { Link } from 'wouter-preact';
 import { api, byId, dataOf } from '../../api/client';
 import { REFRESH, useRoute } from '../../api/queries';
 import type { Invoice } from '../../api/types';
-import { counted, formatMoney, inWords } from '../../lib/format';
+import { formatMoney, inWords } from '../../lib/format';
 import { formatDay } from '../../lib/time';
-import { CARE_REASONS, TYPES, VERDICTS } from '../../lib/vocabulary';
-import { Badge, Notice } from '../../ui/badge';
-import { ActionButton, DialogButton, DownloadButton } from '../../ui/buttons';
-import { Findings, Trouble } from '../../ui/findings';
+import { TYPES, VERDICTS } from '../../lib/vocabulary';
+import { Badge } from '../../ui/badge';
+import { DialogButton, DownloadButton } from '../../ui/buttons';
+import { Findings } from '../../ui/findings';
 import { Card, Facts, Page, TwoLines } from '../../ui/layout';
-import { FormDialog } from '../../ui/overlays';
 import { Loaded } from '../../ui/states';
-import { Relative } from '../../ui/time';
-import { CareActions } from '../care/care-actions';
 import { EvidenceDialog } from '../care/evidence';
 import { DeadlineCard } from './deadline-card';
+import { NextStep } from './next-step';
+import { Payments } from './payments';
+import { QrCodes } from './qr-codes';
 import { isMoving, isOpen, StatusBadges } from './standing';
 import { Timeline } from './timeline';
 
@@ -38,11 +37,13 @@ export function InvoicePage({ id }: { id: string }): VNode {
       <Loaded query={query}>
         {(invoice) => (
           <>
-            <Standing {...invoice} />
+            <NextStep {...invoice} />
             <div class="columns detail">
               <div class="stack">
                 <Summary {...invoice} />
                 <Validation {...invoice} />
+                <Payments {...invoice} />
+                {invoice.kind === 'invoice' && <QrCodes {...invoice} />}
               </div>
               <div class="stack">
                 <DeadlineCard {...invoice} running={isOpen(invoice)} />
@@ -56,7 +57,7 @@ export function InvoicePage({ id }: { id: string }): VNode {
   );
 }
 
-function Downloads({ id, number, proof, sha256 }: Invoice): VNode {
+function Downloads({ id, kind, number, proof, sha256 }: Invoice): VNode {
   const asFile = { ...byId(id), parseAs: 'blob' } as const;
   return (
     <>
@@ -66,6 +67,9 @@ function Downloads({ id, number, proof, sha256 }: Invoice): VNode {
         name={`${number}-original`}
         fetches={() => api.GET('/invoices/{id}/original', asFile)}
       />
+      {kind === 'invoice' && (
+        <DownloadButton label="PDF" name={number} fetches={() => api.GET('/invoices/{id}/pdf', asFile)} />
+      )}
       {sha256 && (
         <DownloadButton label="XML" name={number} fetches={() => api.GET('/invoices/{id}/xml', asFile)} />
       )}
@@ -77,81 +81,6 @@ function Downloads({ id, number, proof, sha256 }: Invoice): VNode {
         />
       )}
     </>
-  );
-}
-
-/** What holds the invoice up, beside what can be done about it. */
-function Standing(invoice: Invoice): VNode | null {
-  const { id, number, status, care_reason, error, failures, next_attempt_at, replaced_by } = invoice;
-  const cancel = (status === 'queued' || status === 'dead_letter') && (
-    <DialogButton label="Cancel" needs="submit" opens={<CancelDialog {...invoice} />} />
-  );
-  if (care_reason) {
-    const { tone, meaning } = CARE_REASONS[care_reason];
-    const actions = <CareActions filter={{ reason: care_reason }} invoices={[{ invoice_id: id, number }]} />;
-    return (
-      <Notice
-        tone={tone}
-        title={meaning}
-        actions={
-          <>
-            {cancel}
-            {actions}
-          </>
-        }
-      >
-        <Trouble error={error} />
-      </Notice>
-    );
-  }
-  if (replaced_by) {
-    return (
-      <Notice tone="neutral">
-        <Link href={`/invoices/${replaced_by}`}>Another invoice</Link> has taken over this number.
-      </Notice>
-    );
-  }
-  if (status === 'accepted' || status === 'cancelled') return null;
-
-  const retry = async (): Promise<string> => {
-    await api.POST('/invoices/{id}/retry', { ...byId(id), body: {} });
-    return 'It is being tried now.';
-  };
-  const canRetry = status !== 'rejected' && status !== 'sending';
-  return (
-    <Notice
-      tone={error ? 'warning' : 'info'}
-      title={isMoving(invoice) ? 'It is on its way.' : 'It is not filed, and was dismissed from care.'}
-      actions={
-        <>
-          {cancel}
-          {canRetry && <ActionButton label="Try now" icon={RotateCw} needs="admin" does={retry} />}
-        </>
-      }
-    >
-      <Trouble error={error} />
-      {failures > 0 && `${counted(failures, 'failure')} so far. `}
-      {next_attempt_at && (
-        <>
-          Next step due <Relative at={next_attempt_at} />.
-        </>
-      )}
-    </Notice>
-  );
-}
-
-function CancelDialog({ id, number }: Invoice): VNode {
-  const cancel = async (): Promise<string> => {
-    await api.POST('/invoices/{id}/cancel', byId(id));
-    return `${number} is cancelled.`;
-  };
-  return (
-    <FormDialog title={`Cancel ${number}?`} confirm="Cancel the invoice" destructive onSubmit={cancel}>
-      <p>
-        It will never be sent, and its number becomes free. If the law requires it to be filed, you must do so
-        another way.
-      </p>
-    </FormDialog>
   );
 }
 
@@ -196,7 +125,7 @@ function Validation({ verdict, packs, error }: Invoice): VNode {
         {findings.length > 0 && 'The rail reported these. '}
         {verdict === 'unverified'
           ? 'At intake a rule pack was missing, so not every check ran.'
-          : `At intake it passed ${[...packs.map(({ name, version }) => `${name} ${version}`), 'the built-in checks'].join(', ')}.`}
+          : `At intake it passed the built-in checks${packs.map(({ name, version }) => `, ${name} ${version}`).join('')}.`}
       </p>
     </Card>
   );

@@ -1,30 +1,35 @@
 import { keepPreviousData, useQuery } from '@tanstack/preact-query';
 import type { VNode } from 'preact';
 import { api, dataOf, everyItem } from '../../api/client';
-import type { Invoice, Schemas } from '../../api/types';
+import { REFRESH } from '../../api/queries';
+import type { AlertKind, Invoice, Schemas } from '../../api/types';
 import { inWords } from '../../lib/format';
-import { formatInstant } from '../../lib/time';
-import { STATUSES, type Term } from '../../lib/vocabulary';
+import { ALERT_KINDS, STATUSES, type Term } from '../../lib/vocabulary';
 import { Card } from '../../ui/layout';
 import { Loaded } from '../../ui/states';
+import { Steps } from '../../ui/steps';
 
 /** The members of an event's data that say why it happened. */
 interface Reasons {
   readonly error?: Schemas['Trouble'] | null;
   readonly action?: { readonly name: string; readonly note?: string };
   readonly reason?: Schemas['Trouble'] | string | null;
-  readonly kind?: string;
+  readonly kind?: AlertKind;
+  readonly answer?: Pick<Schemas['AnswerDto'], 'status' | 'code' | 'reason'>;
 }
 
 function termOf({ type, data }: Schemas['EventDto']): Term {
   const [subject, name = type] = type.split('.');
-  if (subject === 'alert')
-    return { label: `Alert: ${inWords((data as Reasons).kind ?? name).toLowerCase()}`, tone: 'warning' };
+  const { kind, answer } = data as Reasons;
+  if (subject === 'alert' && kind)
+    return { ...ALERT_KINDS[kind], label: `Alert: ${ALERT_KINDS[kind].label}` };
+  if (answer) return { label: `Answer: ${inWords(answer.status ?? answer.code)}`, tone: 'info' };
   return (STATUSES as Partial<Record<string, Term>>)[name] ?? { label: inWords(name), tone: 'neutral' };
 }
 
 function whyOf({ type, data }: Schemas['EventDto']): string | undefined {
-  const { error, action, reason } = data as Reasons;
+  const { error, action, reason, answer } = data as Reasons;
+  if (answer) return answer.reason ?? undefined;
   if (action) return `${inWords(action.name)} by a person. ${action.note ?? ''}`;
   if (reason) return typeof reason === 'string' ? reason : reason.message;
   // These only repeat the error of the event before them.
@@ -39,6 +44,7 @@ export function Timeline({ id, updated_at, status }: Invoice): VNode {
         dataOf(api.GET('/invoices/{id}/events', { params: { path: { id }, query: paging } })),
       ),
     placeholderData: keepPreviousData,
+    refetchInterval: REFRESH.list,
   });
   return (
     <Card title="Timeline">
@@ -47,19 +53,9 @@ export function Timeline({ id, updated_at, status }: Invoice): VNode {
           events.length === 0 ? (
             <p class="card-note">Its events are no longer kept. The evidence still lists every attempt.</p>
           ) : (
-            <ol class="timeline">
-              {events.map((event) => (
-                <li key={event.id} class={termOf(event).tone}>
-                  <div class="row spread">
-                    <strong>{termOf(event).label}</strong>
-                    <time class="sub" dateTime={event.created_at}>
-                      {formatInstant(event.created_at, 'second')}
-                    </time>
-                  </div>
-                  <span class="sub">{whyOf(event)}</span>
-                </li>
-              ))}
-            </ol>
+            <Steps
+              of={events.map((event) => ({ ...termOf(event), at: event.created_at, note: whyOf(event) }))}
+            />
           )
         }
       </Loaded>

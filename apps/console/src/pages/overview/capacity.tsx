@@ -74,11 +74,13 @@ export function Quotas({ quotas }: Overview): VNode {
         <ul class="quotas">
           {quotas.map(({ route, seller, group, seconds, limit, used, paused_until }) => (
             <li key={`${route} ${group} ${seconds}`}>
-              <div>
-                {inWords(group)}, in {formatSpan(seconds * SECOND)}
-                <span class="sub">
-                  {route}, {seller}
+              <div class="row spread">
+                <span>
+                  {inWords(group)} calls in {formatSpan(seconds * SECOND)}
                 </span>
+                <strong>
+                  {formatCount(used)} of {formatCount(limit)}
+                </strong>
               </div>
               <div class="meter" aria-hidden="true">
                 <i
@@ -86,16 +88,14 @@ export function Quotas({ quotas }: Overview): VNode {
                   style={{ width: `${Math.min(100, (100 * used) / limit)}%` }}
                 />
               </div>
-              <TwoLines
-                main={`${formatCount(used)} of ${formatCount(limit)}`}
-                sub={
-                  paused_until && (
-                    <>
-                      Resumes <Relative at={paused_until} />
-                    </>
-                  )
-                }
-              />
+              <span class="sub">
+                {route}, {seller}
+                {paused_until && (
+                  <>
+                    . Resumes <Relative at={paused_until} />
+                  </>
+                )}
+              </span>
             </li>
           ))}
         </ul>

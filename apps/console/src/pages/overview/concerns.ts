@@ -62,6 +62,7 @@ function concernsOfRoute(state: RouteState, now: string): Concern[] {
     queued,
     at_risk,
     blocked_lanes,
+    throttled_lanes,
     nearest_deadline_at: deadline,
   } = state;
   const link = { label: 'Show', href: linkTo('/invoices', { route, status: 'queued' }) };
@@ -92,6 +93,14 @@ function concernsOfRoute(state: RouteState, now: string): Concern[] {
       why: `Their invoices for ${name} wait until it is replaced.`,
       deadline,
       link: { label: 'Fix', href: linkTo('/alerts', { kind: 'credential', route }) },
+    });
+  }
+  if (throttled_lanes > 0) {
+    concerns.push({
+      tone: 'warning',
+      title: `${name} throttles ${counted(throttled_lanes, 'seller')}`,
+      why: 'The rail asked for a pause. Sending resumes by itself.',
+      link,
     });
   }
   if (at_risk > 0) {

@@ -17,10 +17,10 @@ import { RouteTable } from './route-table';
 
 export function OverviewPage(): VNode {
   const query = useOverview();
-  const { name, mode } = useMe().client;
+  const { mode } = useMe().client;
   const asOf = query.data && <span class="muted">As of {formatInstant(query.data.now, 'second')}</span>;
   return (
-    <Page title="Overview" lead={`${name}. ${MODES[mode].meaning}`} actions={asOf}>
+    <Page title="Overview" lead={MODES[mode].meaning} actions={asOf}>
       <Loaded query={query}>
         {(overview) => (
           <>
@@ -31,12 +31,10 @@ export function OverviewPage(): VNode {
             </div>
             <RouteTable {...overview} />
             <div class="columns">
-              <div class="stack">
-                <Backlog {...overview} />
-                <ThroughputPlot {...overview} />
-              </div>
-              <Quotas {...overview} />
+              <Backlog {...overview} />
+              <ThroughputPlot {...overview} />
             </div>
+            <Quotas {...overview} />
           </>
         )}
       </Loaded>

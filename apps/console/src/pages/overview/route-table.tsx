@@ -72,6 +72,9 @@ function Health({
     <div class="health">
       <Badge {...HEALTHS[health]} />
       <ul class="sub">
+        {health === 'degraded' && blocked_lanes + throttled_lanes + outages.length === 0 && (
+          <li>Invoices wait for a retry</li>
+        )}
         {pause && (
           <li>
             Since {at(pause.paused_at)}. {pause.note}

@@ -25,7 +25,7 @@ export function CredentialDialog(known: { route?: string; seller?: string; recei
   const inSandbox = useMe().client.mode === 'sandbox';
   const guide = wantsGuide ? route?.authorisation : undefined;
   const fields = route?.credential_fields.filter(({ name }) => !guide?.grants.includes(name)) ?? [];
-  // Where the present setting is not known, leaving it out keeps it.
+  // Receiving is switched off only by someone who saw that it was on. Left out, it stays as it is.
   const offersReceiving = !known.seller || known.receive !== undefined;
 
   async function save(form: FormData): Promise<string | VNode> {
@@ -37,7 +37,7 @@ export function CredentialDialog(known: { route?: string; seller?: string; recei
       ...Object.fromEntries(values),
       route: routeName,
       seller,
-      ...(offersReceiving && { receive: form.has('receive') }),
+      receive: form.has('receive') || (known.receive ? false : undefined),
     };
     if (guide)
       return <AuthorisationDialog {...await dataOf(api.POST('/credentials/authorisations', { body }))} />;

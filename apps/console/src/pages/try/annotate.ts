@@ -8,9 +8,9 @@ export interface AnnotatedLine {
   readonly findings: readonly Finding[];
 }
 
-/** A longer file shows only the lines around its findings. */
-const SHOWN_WHOLE = 60;
-const CONTEXT = 4;
+/** A file shows the lines around its findings or, without any, its opening. */
+const CONTEXT = 5;
+const OPENING = 20;
 const LONGEST_LINE = 400;
 const LINE_END = /\r\n?|\n/;
 
@@ -32,9 +32,7 @@ export function annotate(
 
   const marked = [...byLine.keys()].filter((line) => line > 0);
   const isShown = (number: number): boolean =>
-    all.length <= SHOWN_WHOLE || marked.length === 0
-      ? number <= SHOWN_WHOLE
-      : marked.some((line) => Math.abs(line - number) <= CONTEXT);
+    marked.length === 0 ? number <= OPENING : marked.some((line) => Math.abs(line - number) <= CONTEXT);
   const lines = all.flatMap((line, index) => {
     const number = index + 1;
     if (!isShown(number)) return [];

@@ -1,0 +1,128 @@
+import { useQuery } from '@tanstack/preact-query';
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import { api, byId, dataOf, everyItem } from '../../api/client';
+import { REFRESH, useRoute } from '../../api/queries';
+import type { InboxItem, Schemas } from '../../api/types';
+import { STATUSES, type Term } from '../../lib/vocabulary';
+import { DialogButton } from '../../ui/buttons';
+import { Input, Select, textOf } from '../../ui/fields';
+import { Card } from '../../ui/layout';
+import { FormDialog } from '../../ui/overlays';
+import { Failure } from '../../ui/states';
+import { type Step, Steps } from '../../ui/steps';
+
+type Reply = Schemas['ReplyDto'];
+
+const REPLIES = {
+  approval: {
+    label: 'Approved',
+    tone: 'good',
+    verb: 'Approve',
+    path: '/inbox/{id}/approve',
+    effect: 'The seller is told that you accept it.',
+  },
+  dispute: {
+    label: 'Disputed',
+    tone: 'warning',
+    verb: 'Dispute',
+    path: '/inbox/{id}/dispute',
+    effect: 'The seller is told why. You can still approve or refuse it later.',
+  },
+  refusal: {
+    label: 'Refused',
+    tone: 'danger',
+    verb: 'Refuse',
+    path: '/inbox/{id}/refuse',
+    effect: 'The seller is told why. A refusal cannot be taken back.',
+  },
+} as const satisfies Record<Reply['kind'], Term & Record<string, string>>;
+
+function stepOf({ id, kind, status, reason, note, created_at }: Reply): Step {
+  const delivery = <Link href={`/invoices/${id}`}>Reply {STATUSES[status].label.toLowerCase()}</Link>;
+  return {
+    ...REPLIES[kind],
+    at: created_at,
+    note: (
+      <>
+        {delivery} {[reason, note].filter(Boolean).join(': ')}
+      </>
+    ),
+  };
+}
+
+/** How an item arrived and, on a route that carries replies, what its buyer has said and can say. */
+export function History(item: InboxItem): VNode {
+  const { id, received_at, created_at } = item;
+  const reasons = useRoute(item.route)?.reply_reasons;
+  const { data: replies = [], error } = useQuery({
+    queryKey: ['replies', id],
+    queryFn: () =>
+      everyItem((query) => dataOf(api.GET('/inbox/{id}/replies', { params: { path: { id }, query } }))),
+    refetchInterval: REFRESH.list,
+    enabled: Boolean(reasons),
+  });
+  const isRefused = replies.some(
+    ({ kind, status }) => kind === 'refusal' && status !== 'rejected' && status !== 'cancelled',
+  );
+  const offer = (kind: Reply['kind'], codes?: Record<string, string>): VNode => (
+    <DialogButton
+      label={REPLIES[kind].verb}
+      look={codes ? undefined : 'primary'}
+      needs="submit"
+      opens={<ReplyDialog item={item} kind={kind} codes={codes} />}
+    />
+  );
+  return (
+    <Card title="Timeline">
+      <Steps
+        of={[
+          { label: 'Received by the rail', tone: 'neutral', at: received_at },
+          { label: 'Fetched', tone: 'neutral', at: created_at },
+          ...replies.map(stepOf),
+        ]}
+      />
+      {error && <Failure error={error} />}
+      {reasons && !isRefused && (
+        <footer class="actions">
+          {offer('approval')}
+          {offer('dispute', reasons.dispute)}
+          {offer('refusal', reasons.refusal)}
+        </footer>
+      )}
+    </Card>
+  );
+}
+
+function ReplyDialog({
+  item,
+  kind,
+  codes,
+}: {
+  item: InboxItem;
+  kind: Reply['kind'];
+  codes?: Record<string, string>;
+}): VNode {
+  const { verb, path, effect } = REPLIES[kind];
+  const reply = async (form: FormData): Promise<string> => {
+    await api.POST(path, {
+      ...byId(item.id),
+      body: { reason: textOf(form, 'reason') || undefined, note: textOf(form, 'note') || undefined },
+    });
+    return `The ${kind} is on its way.`;
+  };
+  return (
+    <FormDialog
+      title={`${verb} ${item.number ?? item.rail_id}?`}
+      confirm={`${verb} the invoice`}
+      destructive={kind === 'refusal'}
+      onSubmit={reply}
+    >
+      <p>{effect}</p>
+      {codes && (
+        <Select label="Reason" name="reason" blank="Choose one" required choices={Object.entries(codes)} />
+      )}
+      <Input label="Note" name="note" help="Optional. The seller can read it." />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,93 @@
+import { useQuery } from '@tanstack/preact-query';
+import type { VNode } from 'preact';
+import { Link } from 'wouter-preact';
+import { api, byId, dataOf, everyItem } from '../../api/client';
+import { REFRESH, useRoute } from '../../api/queries';
+import type { Invoice } from '../../api/types';
+import { formatMoney } from '../../lib/format';
+import { formatDay } from '../../lib/time';
+import { STATUSES } from '../../lib/vocabulary';
+import { Badge } from '../../ui/badge';
+import { DialogButton } from '../../ui/buttons';
+import { Input, textOf } from '../../ui/fields';
+import { Card, TwoLines } from '../../ui/layout';
+import { FormDialog } from '../../ui/overlays';
+import { Loaded } from '../../ui/states';
+import { Table } from '../../ui/table';
+
+/** Shown for an accepted invoice on a route that takes reports of payments. */
+export function Payments(invoice: Invoice): VNode | null {
+  const { id, kind, status } = invoice;
+  const enabled = Boolean(useRoute(invoice.route)?.payments) && kind === 'invoice' && status === 'accepted';
+  const query = useQuery({
+    queryKey: ['payments', id],
+    queryFn: () =>
+      everyItem((paging) =>
+        dataOf(api.GET('/invoices/{id}/payments', { params: { path: { id }, query: paging } })),
+      ),
+    refetchInterval: REFRESH.list,
+    enabled,
+  });
+  if (!enabled) return null;
+  return (
+    <Card title="Payments">
+      <Loaded query={query}>
+        {(payments) =>
+          payments.length === 0 ? (
+            <p class="card-note">None has been reported to the rail.</p>
+          ) : (
+            <Table
+              rows={payments}
+              keyOf={(payment) => payment.id}
+              columns={[
+                {
+                  title: 'Paid on',
+                  kind: 'name',
+                  cell: (payment) => (
+                    <TwoLines
+                      main={<Link href={`/invoices/${payment.id}`}>{formatDay(payment.date)}</Link>}
+                      sub={payment.reference}
+                    />
+                  ),
+                },
+                { title: 'Report', cell: (payment) => <Badge {...STATUSES[payment.status]} /> },
+                {
+                  title: 'Amount',
+                  kind: 'number',
+                  cell: ({ amount, currency }) => formatMoney(amount, currency),
+                },
+              ]}
+            />
+          )
+        }
+      </Loaded>
+      <footer class="actions">
+        <DialogButton label="Report a payment" needs="submit" opens={<PaymentDialog {...invoice} />} />
+      </footer>
+    </Card>
+  );
+}
+
+function PaymentDialog({ id, number, currency }: Invoice): VNode {
+  const report = async (form: FormData): Promise<string> => {
+    const given = (name: string): string | undefined => textOf(form, name) || undefined;
+    const body = { amount: given('amount'), date: given('date'), reference: given('reference') };
+    const { response } = await api.POST('/invoices/{id}/payments', { ...byId(id), body });
+    return response.status === 202 ? 'The payment is being reported.' : 'This payment was reported before.';
+  };
+  return (
+    <FormDialog title={`Report a payment of ${number}`} confirm="Report it" onSubmit={report}>
+      <Input
+        label={`Amount in ${currency}`}
+        name="amount"
+        help="Including VAT, and negative for a refund. Leave it empty for all that is due."
+      />
+      <Input label="Paid on" name="date" type="date" help="Leave it empty for today." />
+      <Input
+        label="Reference"
+        name="reference"
+        help="Your own id for it. It tells two equal payments on one day apart."
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+export const CHROMIUM =
+  process.env.CHROMIUM_PATH ??
+  NAMES.flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name))).find(
+    (path) => existsSync(path),
+  );
+
+/** Builds the console if it is missing or stale, and starts the machine's own Chromium. */
+export function startBrowser() {
+  if (!CHROMIUM) throw new Error('Install Chromium, or set CHROMIUM_PATH.');
+  execFileSync(process.execPath, [join(__dirname, '../../scripts/build-console.js')]);
+  return chromium.launch({ executablePath: CHROMIUM, args: QUIET });
+}
+
+/** A tab with storage of its own, in which the key has been typed at `url`. */
+export async function signIn(
+  browser: Browser,
+  url: string,
+  key: string,
+  options: BrowserContextOptions = {},
+) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+  page.setDefaultTimeout(60_000);
+  await page.goto(url);
+  await page.getByLabel('API key').fill(key);
+  await page.keyboard.press('Enter');
+  return page;
+}
