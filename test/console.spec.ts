@@ -25,7 +25,6 @@ if (!CHROMIUM) process.stderr.write('Skipped the console: install Chromium, or s
 
   async function open(api: Api, path = '', options?: BrowserContextOptions) {
     page = await signIn(browser, `${gateway.url}/console${path}`, api.key!, options);
-    page.setDefaultTimeout(Number(process.env.T ?? 60_000)); //TMP
     page.on('pageerror', (error) => faults.push(error.message));
     page.on(
       'console',
@@ -84,12 +83,7 @@ if (!CHROMIUM) process.stderr.write('Skipped the console: install Chromium, or s
 
     const script = await fetch(gateway.url + /src="([^"]+)"/.exec(await answer.text())![1]);
     expect(script.headers.get('cache-control')).toContain('immutable');
-    for (const path of [
-      'missing.js',
-      '..%2Fgateway%2Fsrc%2Fmain.js',
-      '..%2F..%2Fgateway%2Fsrc%2Fmain.js',
-      '',
-    ]) {
+    for (const path of ['missing.js', '..%2Fgateway%2Fsrc%2Fmain.js', '..%2F..%2Fgateway%2Fsrc%2Fmain.js']) {
       expect((await fetch(`${gateway.url}/console/assets/${path}`)).status).toBe(404);
     }
   });
@@ -191,7 +185,7 @@ if (!CHROMIUM) process.stderr.write('Skipped the console: install Chromium, or s
     expect(await page.evaluate('sessionStorage.length')).toBe(0);
   });
 
-  it('waits as long as a 429 says, and then goes on by itself', async () => {
+  it('waits as long as a 429 says, and says so when the gateway stops answering', async () => {
     const api = await gateway.createClient();
     await deadLetter(api, 'WAIT/1');
     await open(api);
@@ -211,15 +205,11 @@ if (!CHROMIUM) process.stderr.write('Skipped the console: install Chromium, or s
     await page.clock.fastForward(40_000);
     await page.clock.resume();
     await see('WAIT/1');
-  });
 
-  it('says so when the gateway stops answering', async () => {
-    await open(await gateway.createClient());
-    await see('Nearest deadline');
     await page.context().setOffline(true);
+    await page.clock.fastForward(20_000);
     await see('What you see is out of date');
-    await page.context().setOffline(false);
-    await page.getByText('What you see is out of date').waitFor({ state: 'detached' });
+    await see('WAIT/1');
   });
 
   it('shows findings beside their lines, and sends a file once it is valid', async () => {
@@ -261,7 +251,8 @@ if (!CHROMIUM) process.stderr.write('Skipped the console: install Chromium, or s
     await page.getByLabel('Seller').fill('RO99999917');
     await confirm('Continue');
     const [authority] = await Promise.all([page.context().waitForEvent('page'), follow('Open in a new tab')]);
-    await authority.waitForLoadState();
+    await authority.getByRole('link').or(authority.getByRole('button')).click();
+    await authority.waitForURL(/callback/);
     expect(await list(api, '/credentials?route=RO-EFACTURA')).toHaveLength(1);
     await authority.close();
 

@@ -73,7 +73,6 @@ export function BarPlot({ series, bars, dense }: BarPlotProps): VNode {
         const frame = {
           class: 'bar',
           title: words,
-          'aria-label': words,
           'data-zone': total > 0 ? zone : undefined,
         };
         const content = (
@@ -81,8 +80,11 @@ export function BarPlot({ series, bars, dense }: BarPlotProps): VNode {
             {parts.map(({ colour, value }) => (
               <i key={colour} data-colour={colour} style={{ height: `${(100 * value) / (STEPS * step)}%` }} />
             ))}
-            {total > 0 && !dense && <b>{SHORT.format(total)}</b>}
-            <span class="tick">{tick}</span>
+            {total > 0 && !dense && <b aria-hidden="true">{SHORT.format(total)}</b>}
+            <span class="tick" aria-hidden="true">
+              {tick}
+            </span>
+            <span class="unseen">{words}</span>
           </>
         );
         return href && total > 0 ? (
@@ -90,7 +92,7 @@ export function BarPlot({ series, bars, dense }: BarPlotProps): VNode {
             {content}
           </Link>
         ) : (
-          <div key={name} role="img" {...frame}>
+          <div key={name} {...frame}>
             {content}
           </div>
         );
