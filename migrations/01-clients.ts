@@ -8,7 +8,29 @@ export const clients = sqlMigration(
   CREATE TABLE installation (
     singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
     sealed_proof bytea NOT NULL,
+    -- What database_history() gave when this database was last known to hold every commit.
+    history text NOT NULL,
     created_at timestamptz NOT NULL
+  );
+
+  -- Outlives a restart or a crash, but not a copy: a restored dump has other object ids or another cluster, and
+  -- a point-in-time recovery or a promoted replica has another timeline.
+  CREATE FUNCTION database_history() RETURNS text LANGUAGE plpgsql AS $$
+  BEGIN
+    RETURN concat_ws('/',
+      (pg_control_system()).system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8),
+      (SELECT oid FROM pg_database WHERE datname = current_database()), 'installation'::regclass::oid);
+  END $$;
+
+  CREATE FUNCTION database_restored() RETURNS boolean LANGUAGE plpgsql AS $$
+  BEGIN
+    RETURN EXISTS (SELECT FROM installation WHERE history <> database_history());
+  END $$;
+
+  -- The processes that are using MASTER_KEY, which must have stopped before it is rotated.
+  CREATE TABLE key_holders (
+    id uuid PRIMARY KEY,
+    seen_at timestamptz NOT NULL
   );
 
   CREATE TABLE clients (

@@ -73,6 +73,8 @@ export const invoices = sqlMigration(
     failures integer NOT NULL DEFAULT 0,
     polls integer NOT NULL DEFAULT 0,
     in_doubt boolean NOT NULL DEFAULT false,
+    -- The attempt after which a restored database may have forgotten a send.
+    restored_attempt integer,
     resend_ordered boolean NOT NULL DEFAULT false,
     excused boolean NOT NULL DEFAULT false,
     -- The remote host whose open breaker the invoice waits for.

@@ -1,21 +1,20 @@
 import { execSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readSettings } from '#kernel';
+import { generateMasterKey, readSettings, Vault } from '#kernel';
 import { Api } from '#test/api';
 import { createDatabase, describeWithPostgres } from '#test/postgres';
 import { eventually, type RailclerkProcess, runRailclerk, startProcess } from '#test/processes';
 import { hasReference, REFERENCE } from '#test/reference';
 import { sandboxAt } from '#test/sandbox';
+import { withInstallation } from '../apps/gateway/src/cli/installation';
 import { startGateway } from '../apps/gateway/src/gateway';
 
 const folder = mkdtempSync(join(tmpdir(), 'railclerk-serve-'));
 const RULES_FROM = hasReference ? REFERENCE : folder;
-const masterKey = () => randomBytes(32).toString('base64');
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 describe('a first start on the embedded database', () => {
@@ -86,6 +85,34 @@ describe('a first start on the embedded database', () => {
     expect(before.documents).toHaveLength(1);
     expect(await ledger()).toEqual(before);
   });
+
+  it('turns away a second sandbox and a second user of the database', async () => {
+    const [sandbox, rotation] = await Promise.all(
+      [['sandbox'], ['master-key', 'rotate']].map((args) => runRailclerk(args, { ...env, PORT: '0' })),
+    );
+    expect([sandbox.code, sandbox.stderr]).toEqual([2, expect.stringMatching(/^Another sandbox is using/)]);
+    expect([rotation.code, rotation.stderr]).toEqual([
+      2,
+      expect.stringMatching(/^Another Railclerk is using/),
+    ]);
+  });
+
+  it('rotates its generated master key, and keeps the old one for backups', async () => {
+    await server.stop();
+    const keys = () =>
+      readdirSync(env.DATA_DIR)
+        .filter((name) => name.startsWith('master.key'))
+        .sort()
+        .map((name) => readFileSync(join(env.DATA_DIR, name), 'utf8'));
+    const [old] = keys();
+    expect((await runRailclerk(['master-key', 'rotate'], env)).code).toBe(0);
+    expect(keys()).toEqual([expect.not.stringContaining(old), old]);
+
+    const credentials = await withInstallation(readSettings(env), (database) =>
+      database.rows<any>('SELECT sealed_values FROM credentials'),
+    );
+    expect(new Vault(keys()[0]).open(credentials[0].sealed_values)).toHaveProperty('token');
+  });
 });
 
 describe('a start that cannot work', () => {
@@ -123,7 +150,7 @@ describeWithPostgres('replicas on a new database', () => {
     const env = {
       DATABASE_URL: database.url,
       DATA_DIR: join(folder, 'replicas'),
-      MASTER_KEY: masterKey(),
+      MASTER_KEY: generateMasterKey(),
       PORT: '0',
       LOG_LEVEL: 'silent',
       RULES_FROM,
@@ -135,7 +162,7 @@ describeWithPostgres('replicas on a new database', () => {
       for (const { url } of replicas)
         expect((await new Api(url, key).get('/clients')).body.data).toHaveLength(1);
 
-      await expect(start({ MASTER_KEY: masterKey() })).rejects.toThrow('MASTER_KEY is not the key');
+      await expect(start({ MASTER_KEY: generateMasterKey() })).rejects.toThrow('MASTER_KEY is not the key');
       await expect(start({ PORT: new URL(replicas[0].url).port })).rejects.toThrow(
         /PORT \d+ is already in use/,
       );

@@ -69,4 +69,4 @@ async function startCluster({ durable = false } = {}) {
   };
 }
 
-module.exports = { findPostgres, freePort, startCluster };
+module.exports = { findPostgres, freePort, startCluster, unprivilegedUser };

@@ -18,11 +18,13 @@ import { RailHostModule } from '#rail-host';
 import { ValidationModule } from '#validation';
 import { MIGRATIONS } from '../../../migrations';
 import { HealthModule } from './health/health.module';
+import { KeyHolderModule } from './master-key/key-holder';
 import { RoutesModule } from './routes/routes.module';
 import { PACKAGE_ROOT } from './package';
 
 /** What the gateway is made of, in the order in which the parts start. They stop in reverse. */
 export const FEATURES: NonNullable<ModuleMetadata['imports']> = [
+  KeyHolderModule,
   OutboundModule,
   QuotaModule,
   RailHostModule,

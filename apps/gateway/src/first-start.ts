@@ -1,7 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { generateApiKey, insertClient, insertKey, SCOPES } from '#clients';
 import type { Database, Sql } from '#database';
-import { type SettingValues, SetupError, type Time, Vault } from '#kernel';
+import { generateMasterKey, type SettingValues, SetupError, type Time, Vault } from '#kernel';
 import { apiKeyFile, masterKeyFile } from './key-files';
 
 /** A key generated on one machine would leave the database's other processes unable to read its secrets. */
@@ -18,40 +17,44 @@ export function unlock(database: Database, settings: SettingValues, time: Time):
   return database.transaction(async (sql) => {
     // Replicas that start together take turns, and only the first finds no row.
     await sql.rows(`SELECT pg_advisory_xact_lock(hashtextextended('railclerk first start', 0))`);
-    const installed = await sql.row<{ sealed_proof: Buffer }>('SELECT sealed_proof FROM installation');
-    return installed ? reopen(installed.sealed_proof, settings) : install(sql, settings, time.now());
+    const proof = await readProof(sql);
+    return proof ? openVault(proof, settings) : install(sql, settings, time.now());
   });
+}
+
+/** A value sealed under the database's master key. Undefined until the first start. */
+export async function readProof(sql: Sql): Promise<Buffer | undefined> {
+  return (await sql.row<{ sealed_proof: Buffer }>('SELECT sealed_proof FROM installation'))?.sealed_proof;
 }
 
 /** Keys reach their files before the commit, so that a crash cannot leave a database that nobody can open. */
 async function install(sql: Sql, settings: SettingValues, now: Date): Promise<Vault> {
-  const vault = new Vault(
-    settings.MASTER_KEY ?? masterKeyFile(settings).readOrCreate(() => randomBytes(32).toString('base64')),
-  );
+  const vault = new Vault(settings.MASTER_KEY ?? masterKeyFile(settings).readOrCreate(generateMasterKey));
   const apiKey = settings.RAILCLERK_API_KEY ?? apiKeyFile(settings).readOrCreate(generateApiKey);
-  await sql.rows('INSERT INTO installation (sealed_proof, created_at) VALUES ($1, $2)', [
-    vault.seal('railclerk'),
-    now,
-  ]);
+  await sql.rows(
+    'INSERT INTO installation (sealed_proof, history, created_at) VALUES ($1, database_history(), $2)',
+    [vault.seal('railclerk'), now],
+  );
   const client = await insertClient(sql, { name: 'local', mode: 'sandbox' }, now);
   await insertKey(sql, { clientId: client.id, apiKey, scopes: SCOPES, name: 'first' }, now);
   return vault;
 }
 
-function reopen(proof: Buffer, settings: SettingValues): Vault {
+/** Refuses a master key that is not the database's. */
+export function openVault(proof: Buffer, settings: SettingValues): Vault {
   const file = masterKeyFile(settings);
   const masterKey = settings.MASTER_KEY ?? file.read();
   if (!masterKey) {
-    throw new SetupError(
-      `This database needs the MASTER_KEY that it was set up with. Set it, or restore ${file.path}.`,
-    );
+    throw new SetupError(`This database needs its MASTER_KEY. Set it, or restore ${file.path}.`);
   }
   const vault = new Vault(masterKey);
   try {
     vault.open(proof);
   } catch {
     const source = settings.MASTER_KEY ? 'MASTER_KEY' : `The MASTER_KEY in ${file.path}`;
-    throw new SetupError(`${source} is not the key that this database was set up with.`);
+    throw new SetupError(
+      `${source} is not the key of this database. If a rotation was interrupted, run it again.`,
+    );
   }
   return vault;
 }

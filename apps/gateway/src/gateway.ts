@@ -1,6 +1,5 @@
 import 'reflect-metadata';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { type DynamicModule, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -18,12 +17,12 @@ import {
 } from '#kernel';
 import type { Rail } from '#rail-sdk';
 import { loadRails } from '#rails';
-import { startSandbox } from '../../sandbox/src';
 import { explainListenError, urlOf } from './address';
 import { FEATURES, SCHEMA } from './features';
 import { requireMasterKey, unlock } from './first-start';
 import { configureHttp, createAdapter, drainHttp } from './http/server';
 import { createLogger, forNest } from './logging';
+import { startSandboxIn } from './own-sandbox';
 
 export interface GatewayOptions {
   readonly settings: SettingValues;
@@ -68,8 +67,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
 
     let sandboxUrl = settings.SANDBOX_URL?.replace(/\/+$/, '');
     if (!sandboxUrl && role === 'all') {
-      const dataDir = join(settings.DATA_DIR, 'sandbox');
-      const sandbox = await startSandbox({ rails, dataDir, now: () => time.now() });
+      const sandbox = await startSandboxIn(settings.DATA_DIR, { rails, now: () => time.now() });
       opened.push(() => sandbox.close());
       sandboxUrl = sandbox.url;
     }

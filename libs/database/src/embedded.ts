@@ -1,8 +1,10 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { lock } from 'proper-lockfile';
-import { SetupError } from '#kernel';
+import { promisify } from 'node:util';
+import { lockFolder } from '#kernel';
 
 export interface EmbeddedServer {
   /** A private folder that holds the server's Unix socket. */
@@ -10,25 +12,25 @@ export interface EmbeddedServer {
   readonly stop: () => Promise<void>;
 }
 
-/** Long enough to outlast a busy event loop, short enough to wait out after a crash. */
-const LOCK_STALE_MS = 10_000;
+/** The default of 128 MB is all resident in WebAssembly, and only repeats the system's own file cache. */
+const SMALL_CACHE = ['-c', 'shared_buffers=16MB'];
+
+export const embeddedFolder = (dataDir: string): string => join(dataDir, 'database');
 
 /** Starts PGlite on a folder that no other process has open: two on one folder lose rows. */
 export async function startEmbedded(dataDir: string): Promise<EmbeddedServer> {
-  const folder = join(dataDir, 'database');
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  const retries = { retries: LOCK_STALE_MS / 500 + 4, factor: 1, minTimeout: 500 };
-  const unlock = await lock(folder, { stale: LOCK_STALE_MS, update: 1000, retries }).catch(() => {
-    throw new SetupError(
-      `Another Railclerk is using ${dataDir}. Stop it, choose another DATA_DIR, or share PostgreSQL through DATABASE_URL.`,
-    );
-  });
+  const folder = embeddedFolder(dataDir);
+  const unlock = await lockFolder(
+    folder,
+    `Another Railclerk is using ${dataDir}. Stop it, choose another DATA_DIR, or share PostgreSQL through DATABASE_URL.`,
+  );
+  if (!existsSync(folder)) await createCluster(folder);
 
   const [{ PGlite }, { PGLiteSocketServer }] = await Promise.all([
     import('@electric-sql/pglite'),
     import('@electric-sql/pglite-socket'),
   ]);
-  const db = await PGlite.create(folder);
+  const db = await PGlite.create(folder, { startParams: [...PGlite.defaultStartParams, ...SMALL_CACHE] });
   // Not inside DATA_DIR: a socket's path is limited to about 100 bytes.
   const socketFolder = await mkdtemp(join(tmpdir(), 'railclerk-'));
   const server = new PGLiteSocketServer({ db, path: join(socketFolder, '.s.PGSQL.5432'), maxConnections: 2 });
@@ -41,4 +43,23 @@ export async function startEmbedded(dataDir: string): Promise<EmbeddedServer> {
     await unlock();
   };
   return { socketFolder, stop };
+}
+
+/**
+ * In a process of its own, because it takes 450 MB that an idle process never gives back. The cluster gets
+ * its name only when it is whole, so an interrupted first start leaves nothing to trip over.
+ */
+async function createCluster(folder: string): Promise<void> {
+  const draft = `${folder}.draft`;
+  await rm(draft, { recursive: true, force: true });
+  await mkdir(draft, { mode: 0o700 });
+  await promisify(execFile)(process.execPath, [
+    // Code that runs once is not worth optimising.
+    '--liftoff-only',
+    '--eval',
+    'require(process.argv[1]).PGlite.create(process.argv[2]).then((db) => db.close())',
+    require.resolve('@electric-sql/pglite'),
+    draft,
+  ]);
+  await rename(draft, folder);
 }

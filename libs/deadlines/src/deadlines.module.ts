@@ -1,4 +1,5 @@
 import { Global, Module } from '@nestjs/common';
+import { AlertRetention } from './alerts/alert-retention';
 import { Alerts } from './alerts/alerts';
 import { AlertsController } from './alerts/alerts.controller';
 import { DeadlineSweep } from './alerts/deadline-sweep';
@@ -12,7 +13,7 @@ import { OutageWatch } from './outage-watch';
 @Global()
 @Module({
   controllers: [AlertsController, ForecastsController],
-  providers: [Alerts, Deadlines, OutageWatch, DeadlineSweep, Forecaster, Forecasts, TroubleSweep],
+  providers: [AlertRetention, Alerts, Deadlines, OutageWatch, DeadlineSweep, Forecaster, Forecasts, TroubleSweep],
   exports: [Alerts, Deadlines, Forecasts],
 })
 export class DeadlinesModule {}

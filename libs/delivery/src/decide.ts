@@ -6,8 +6,17 @@ import type { Change } from './transitions';
 
 const MAX_MESSAGE_LENGTH = 2000;
 
+export const RESTORED: Cause = {
+  code: 'RESTORED',
+  message: 'The database was restored, and this invoice may have been sent after the backup was taken.',
+};
+
 /** What follows from a rail's answer to a send, a poll or a reconciliation. The whole policy, and pure. */
 export function decide(invoice: Standing, outcome: Outcome, polling: Polling, now: Date): Change {
+  // The rail speaks only for the attempts that the database remembers.
+  if (outcome.kind === 'resend' && invoice.restored_attempt === invoice.attempt) {
+    return decide(invoice, { kind: 'unknown', ...RESTORED, needsPerson: true }, polling, now);
+  }
   const sending = invoice.status === 'sending';
   const after = (milliseconds: number): Date => new Date(now.getTime() + milliseconds);
 

@@ -7,6 +7,8 @@ import { Lanes } from './lanes';
 import { Quotas } from './quotas';
 import { QuotasController } from './quotas.controller';
 import { Recovery } from './recovery';
+import { Restore } from './restore/restore';
+import { RestoreWatch } from './restore/restore-watch';
 import { Sender } from './sender';
 import { Stalls } from './stalls';
 import { Transitions } from './transitions';
@@ -22,6 +24,8 @@ import { Transitions } from './transitions';
     Lanes,
     Quotas,
     Recovery,
+    Restore,
+    RestoreWatch,
     Sender,
     Stalls,
     Transitions,

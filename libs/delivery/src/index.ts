@@ -3,6 +3,7 @@ export * from './change-log';
 export * from './delivery.module';
 export * from './dispatcher';
 export * from './ladder';
+export * from './restore/restore';
 export * from './standing';
 export * from './states';
 export * from './summary';

@@ -52,6 +52,7 @@ const LEASE_DUE_LANES = `
       SELECT turn.lane_id, turn.work, client_id, mode, route, seller, coalesce(account, seller) AS account
       FROM due JOIN lane_turns AS turn USING (lane_id, work) JOIN lanes ON lanes.id = turn.lane_id
       WHERE lease_token IS NULL AND coalesce(held_until, $1) <= $1 AND blocked_at IS NULL
+        AND NOT (SELECT database_restored())
         AND route = ANY($2) AND (mode <> 'sandbox' OR $3)
         AND (turn.work = 'follow' OR (route, mode) NOT IN (SELECT route, mode FROM route_pauses))
       ORDER BY served_at LIMIT $4 FOR NO KEY UPDATE OF turn SKIP LOCKED

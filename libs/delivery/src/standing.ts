@@ -20,6 +20,8 @@ export interface Standing {
   readonly next_attempt_at: Date | null;
   /** An earlier attempt may have arrived. */
   readonly in_doubt: boolean;
+  /** The attempt after which a restored database may have forgotten a send. */
+  readonly restored_attempt: number | null;
   readonly resend_ordered: boolean;
   /** If the latest attempt proves absent, that costs no ladder step: a crash or a person interrupted it. */
   readonly excused: boolean;
@@ -31,4 +33,4 @@ export interface Standing {
 }
 
 export const STANDING_COLUMNS = `invoices.id, status, attempt, failures, polls, next_attempt_at, in_doubt,
-  resend_ordered, excused, held_by, error, care_reason, dismissed_reason`;
+  restored_attempt, resend_ordered, excused, held_by, error, care_reason, dismissed_reason`;

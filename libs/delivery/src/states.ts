@@ -22,7 +22,7 @@ export const CARE_REASONS = [
 export type CareReason = (typeof CARE_REASONS)[number];
 
 const NEXT: Readonly<Record<Status, readonly Status[]>> = {
-  queued: ['sending', 'cancelled'],
+  queued: ['sending', 'reconciling', 'cancelled'],
   sending: ['submitted', 'accepted', 'rejected', 'reconciling', 'queued', 'dead_letter'],
   submitted: ['accepted', 'rejected', 'reconciling', 'queued', 'dead_letter'],
   reconciling: ['submitted', 'accepted', 'rejected', 'queued', 'dead_letter'],

@@ -13,7 +13,7 @@ export interface Change {
   /** The change is dropped if the invoice has since left this status or attempt. */
   readonly from: Standing;
   /** A new status takes the invoice out of care, unless `care_reason` says otherwise. */
-  readonly to: Partial<Omit<Standing, 'id' | 'attempt'>>;
+  readonly to: Partial<Omit<Standing, 'id' | 'attempt' | 'restored_attempt'>>;
   readonly railId?: string;
   readonly proof?: Proof;
   readonly receipt?: StoredFile;

@@ -1,6 +1,7 @@
 // What every part of the gateway stands on: settings, time, errors, secrets and background work.
 export * from './chores';
 export * from './coalescer';
+export * from './folder-lock';
 export * from './kernel.module';
 export * from './loggable';
 export * from './problem';

@@ -12,6 +12,9 @@ const whole = (min: number, max: number) => {
 const url = (protocol: RegExp, example: string) =>
   z.url({ protocol, error: `must be an address like ${example}` });
 const mailbox = z.string().regex(/^[^\s@<>,;]+@[^\s@<>,;]+$/, 'must be like name@example.com');
+const masterKey = z
+  .string()
+  .regex(/^[A-Za-z0-9+/]{43}=$/, 'must be 32 bytes in base64, as made by `openssl rand -base64 32`');
 const path = z.string().transform((value) => resolve(value));
 const list = z.string().transform((value) => value.split(/\s*,\s*/).filter(Boolean));
 
@@ -26,13 +29,14 @@ export const SETTINGS = z.object({
   DATA_DIR: path
     .prefault('.railclerk')
     .describe("Holds rule packs, generated keys, the embedded database and the sandbox's state."),
-  MASTER_KEY: z
-    .string()
-    .regex(/^[A-Za-z0-9+/]{43}=$/, 'must be 32 bytes in base64, as made by `openssl rand -base64 32`')
+  MASTER_KEY: masterKey
     .optional()
     .describe(
       'Encrypts credentials and secrets: 32 bytes in base64. Generated on the embedded database, required otherwise.',
     ),
+  NEW_MASTER_KEY: masterKey
+    .optional()
+    .describe('The key that `railclerk master-key rotate` changes to. Nothing else reads it.'),
   RAILCLERK_API_KEY: z
     .string()
     .regex(/^[\x21-\x7e]+$/, 'must be printable ASCII without spaces')
@@ -73,7 +77,9 @@ export const SETTINGS = z.object({
   LEASE_SECONDS: whole(2, 45)
     .prefault(30)
     .describe('How long a silent worker keeps its claims before another takes them over.'),
-  EVENT_DAYS: whole(7, 36500).prefault(90).describe('How long events and webhook logs are kept.'),
+  EVENT_DAYS: whole(7, 36500)
+    .prefault(90)
+    .describe('How long events, webhook logs and settled alerts are kept.'),
   NOTIFY_SMTP_URL: url(/^smtps?$/, 'smtp://user:password@host:587')
     .optional()
     .describe('The mail server that takes notifications for operators. Needs `NOTIFY_TO`.'),

@@ -52,10 +52,11 @@ export class Stores {
     };
   }
 
-  /** Drops what has expired, and the tokens of credentials that were replaced or never saved. */
+  /** Drops what has expired, dead workers' locks, and the tokens of credentials that were replaced or never saved. */
   async sweep(): Promise<void> {
     await this.database.rows(
-      `DELETE FROM rail_store WHERE expires_at < $1 OR (
+      `WITH abandoned AS (DELETE FROM rail_locks WHERE until < clock_timestamp() - interval '1 hour')
+       DELETE FROM rail_store WHERE expires_at < $1 OR (
          client_id IS NOT NULL AND updated_at < $1::timestamptz - interval '10 minutes'
          AND NOT EXISTS (SELECT FROM credentials WHERE id::text = scope))`,
       [this.time.now()],

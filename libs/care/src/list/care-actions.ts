@@ -6,7 +6,7 @@ import { Problem } from '#kernel';
 import type { InvoiceResolution } from './care.dto';
 
 /** The statuses that cannot become `accepted` in one step, and the step between. */
-const ON_THE_WAY: Partial<Record<Status, Status>> = { dead_letter: 'reconciling', queued: 'sending' };
+const ON_THE_WAY: Partial<Record<Status, Status>> = { dead_letter: 'reconciling', queued: 'reconciling' };
 
 /** Takes invoices off the care list. Each action is an event that names the key that took it. */
 @Injectable()

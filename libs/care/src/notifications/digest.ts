@@ -4,7 +4,7 @@ import type { CareReason } from '#delivery';
 import type { Mode } from '#rail-sdk';
 import { CARE_ADVICE } from '../list/advice';
 
-export type NoticeKind = AlertKind | CareReason;
+export type NoticeKind = AlertKind | CareReason | 'restored';
 
 /** Everything of one kind that has happened on one route and mode since the last digest. */
 export interface Topic {
@@ -21,6 +21,7 @@ export interface Topic {
 
 /** Gravest first. `#` stands for the count, and `(s)` for a plural. */
 const HEADLINES: Readonly<Record<NoticeKind, string>> = {
+  restored: 'delivery is stopped, because the database was restored',
   deadline_missed: '# invoice(s) past the legal deadline',
   deadline_at_risk: '# invoice(s) expected to miss the deadline',
   rail_down: 'the rail is down',
@@ -35,7 +36,11 @@ const HEADLINES: Readonly<Record<NoticeKind, string>> = {
   warned: '# invoice(s) that a platform has warned about',
   deadline_50: '# invoice(s) at half of the time allowed',
 };
-const ADVICE: Readonly<Record<NoticeKind, string>> = { ...ALERT_ADVICE, ...CARE_ADVICE };
+const ADVICE: Readonly<Record<NoticeKind, string>> = {
+  ...ALERT_ADVICE,
+  ...CARE_ADVICE,
+  restored: 'Nothing is sent until an operator acts. Run `railclerk restore`, which says what to do.',
+};
 const KINDS = Object.keys(HEADLINES);
 const MODES_BY_WEIGHT: readonly Mode[] = ['live', 'test', 'sandbox'];
 const LONGEST_QUOTE = 160;

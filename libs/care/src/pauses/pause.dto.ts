@@ -24,7 +24,7 @@ export class RoutePause {
 
 export class ModePause extends RoutePause {
   @ApiProperty({ enum: MODES }) readonly mode!: Mode;
-  @Field('The id of the key that was used.') readonly paused_by!: string;
+  @Field('The id of the key that was used, or `restore`.') readonly paused_by!: string;
 }
 
 export class RoutePauseList {

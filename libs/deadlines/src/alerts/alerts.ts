@@ -13,7 +13,7 @@ type AlertRow = Omit<Alert, 'advice'> & { readonly position: string };
 const ORDER = `coalesce(alerts.deadline_at, '-infinity'), alerts.position`;
 const CURSOR = z.tuple([z.iso.datetime().nullable(), POSITION]);
 
-const OUTDATED = `(alerts.invoice_id IS NOT NULL AND NOT EXISTS (
+export const OUTDATED = `(alerts.invoice_id IS NOT NULL AND NOT EXISTS (
   SELECT FROM deadline_watches WHERE invoice_id = alerts.invoice_id AND deadline_at = alerts.deadline_at))`;
 
 /** Reads and acknowledges one client's alerts. */

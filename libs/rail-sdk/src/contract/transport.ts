@@ -17,6 +17,11 @@ export interface Transport<Credential> {
   /** How many of one lane's invoices may be in flight at once. 10 by default. */
   readonly concurrency?: number;
   readonly polling?: Polling;
+  /**
+   * The rail never files a seller's invoice twice, however long after the first and with no checkpoint to go
+   * by. Where this is left out, a person decides about each invoice that was open in a restored database.
+   */
+  readonly absorbsRepeats?: boolean;
   /** Pinned files that it reads through `context.pinned`, such as trust anchors. They install like rule packs. */
   readonly packs?: readonly RulePack[];
   readonly batches?: BatchTransport<Credential>;

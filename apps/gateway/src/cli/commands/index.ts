@@ -24,4 +24,10 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "Manage sellers' credentials for the rails",
     load: () => import('./credentials.js'),
   },
+  'master-key': { summary: 'Rotate the key that encrypts secrets', load: () => import('./master-key.js') },
+  'recover-key': {
+    summary: "Make a new operator's key, given the database and its master key",
+    load: () => import('./recover-key.js'),
+  },
+  restore: { summary: 'Resume delivery safely from a restored database', load: () => import('./restore.js') },
 };

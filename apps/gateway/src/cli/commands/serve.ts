@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
-import { readSettings, type Role, ROLES } from '#settings';
+import { readSettings, type Role, ROLES, SetupError } from '#settings';
 import { startGateway } from '../../gateway';
+import { KeyHolder } from '../../master-key/key-holder';
 import { stopRequested } from '../signals';
 import { welcome } from '../welcome';
 
@@ -14,7 +15,9 @@ export function define(command: Command): void {
       const stop = stopRequested();
       const gateway = await startGateway({ settings, role });
       console.error(welcome(gateway, settings, role));
-      await stop;
-      await gateway.stop();
+      const keyReplaced = gateway.app.get(KeyHolder).replaced.then(() => {
+        throw new SetupError('MASTER_KEY has been rotated. Start this process again with the new one.');
+      });
+      await Promise.race([stop, keyReplaced]).finally(gateway.stop);
     });
 }

@@ -16,6 +16,7 @@ const SAYS_DUPLICATE = /already.?exist|duplicate (flow|invoice)|^duplicate|doubl
 
 export const transport: Transport<Account> = {
   sendGroup: 'flows',
+  absorbsRepeats: true,
   polling: { firstMs: 1000, maxMs: 120_000 },
   send: (parcel, context) => untilHalted(() => send(parcel, context)),
   poll: (parcel, context) => untilHalted(() => follow(parcel, context)),

@@ -10,6 +10,7 @@ import { untilSent } from './outcomes';
 
 export const transport: Transport<KsefCredential> = {
   sendGroup: 'invoiceSend',
+  absorbsRepeats: true,
   polling: { firstMs: 400, maxMs: 60_000 },
   send: (parcel, context) => untilSent(send(parcel, context)),
   poll: (parcel, context) => untilHalted(poll(parcel, context)),

@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { ChangeLog, Restore, Transitions } from '#delivery';
+import { DatabaseTime, Rails, readSettings } from '#kernel';
+import { loadRails } from '#rails';
+import { CommandError } from '../command-error';
+import { withInstallation } from '../installation';
+
+export function define(command: Command): void {
+  command
+    .command('status', { isDefault: true })
+    .description('Say whether delivery is stopped for a restore, and where the restored data ends')
+    .action(() =>
+      withRestore(async (restore) => {
+        const pending = await restore.pending();
+        if (!pending) return console.log('No restore has been noticed.');
+        console.log(
+          `This database is a restored copy, so delivery is stopped. Its last invoice was taken in at ${pending.lastIntake?.toISOString() ?? 'no time: it has none'}.\n` +
+            'Have clients submit again what they sent since, and then run `railclerk restore finish`.',
+        );
+      }),
+    );
+
+  command
+    .command('begin')
+    .description(
+      'Declare a restore that cannot be noticed, such as of a disk snapshot. Run it before the gateway',
+    )
+    .action(() =>
+      withRestore(async (restore) => {
+        await restore.declare();
+        console.log('Delivery is stopped until `railclerk restore finish`.');
+      }),
+    );
+
+  command
+    .command('finish')
+    .description('Hold for a person every open invoice that could be filed twice, and resume delivery')
+    .option(
+      '--nothing-lost',
+      'hold none: the copy was made while the gateway was stopped, or by a synchronous replica',
+    )
+    .action(({ nothingLost = false }: { nothingLost?: boolean }) =>
+      withRestore(async (restore) => {
+        const doubted = await restore.finish({ nothingLost });
+        if (!doubted)
+          throw new CommandError('No restore has been noticed or declared, so nothing was changed.');
+        console.log(
+          nothingLost
+            ? 'Delivery goes on.'
+            : `Delivery goes on. Open invoices whose rail absorbs a repeat: ${doubted.repeatable}. ` +
+                `Others, which are never sent without a person's order: ${doubted.held}.\n` +
+                'See `railclerk care --reason outcome_unknown`.',
+        );
+      }),
+    );
+}
+
+function withRestore(work: (restore: Restore) => Promise<void>): Promise<void> {
+  const settings = readSettings(process.env);
+  const rails = new Rails(loadRails(settings.RAILCLERK_PLUGINS));
+  return withInstallation(settings, async (database) => {
+    const time = new DatabaseTime();
+    await time.align(() => database.clock());
+    await work(new Restore(database, new Transitions(database, time, new ChangeLog()), rails, time));
+  });
+}

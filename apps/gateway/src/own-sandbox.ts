@@ -1,0 +1,19 @@
+import { join } from 'node:path';
+import { lockFolder } from '#kernel';
+import { type Sandbox, type SandboxOptions, startSandbox } from '../../sandbox/src';
+
+/** A sandbox that keeps its state in `DATA_DIR`, alone: two would each know half of what was filed. */
+export async function startSandboxIn(dataDir: string, options: SandboxOptions): Promise<Sandbox> {
+  const folder = join(dataDir, 'sandbox');
+  const unlock = await lockFolder(
+    folder,
+    `Another sandbox is using ${dataDir}. Share that one through SANDBOX_URL, or choose another DATA_DIR.`,
+  );
+  try {
+    const sandbox = await startSandbox({ ...options, dataDir: folder });
+    return { ...sandbox, close: () => sandbox.close().finally(unlock) };
+  } catch (error) {
+    await unlock();
+    throw error;
+  }
+}

@@ -1,0 +1,24 @@
+import { Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { Chores, SECOND } from '#kernel';
+import { Restore } from './restore';
+
+/** Announces a restore at start-up, and a failover, which can lose commits too, while the gateway runs. */
+@Injectable()
+export class RestoreWatch implements OnModuleInit {
+  private readonly logger = new Logger(RestoreWatch.name);
+
+  constructor(
+    private readonly restore: Restore,
+    private readonly chores: Chores,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    await this.look();
+    this.chores.add({ name: 'notice-restore', everyMs: 2 * SECOND, run: () => this.look() });
+  }
+
+  private async look(): Promise<void> {
+    if (!(await this.restore.announce())) return;
+    this.logger.error('This database is a restored copy, so delivery is stopped. Run `railclerk restore`.');
+  }
+}

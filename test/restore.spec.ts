@@ -1,0 +1,169 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Dispatcher, Restore } from '#delivery';
+import { HOUR, MINUTE } from '#kernel';
+import { startTestGateway, type TestGateway } from '#test/gateway';
+import { type Operators, startOperators } from '#test/operators';
+import { createDatabase, describeWithPostgres, type TestDatabase } from '#test/postgres';
+import { findPostgres } from '#test/postgres-cluster';
+import { runRailclerk } from '#test/processes';
+import { startReceiver } from '#test/receiver';
+import { ROUTES, sellersOn } from '#test/sellers';
+
+const ABSORBING = ['FR-PA', 'PL-KSEF'];
+const FILING_REPEATS = ROUTES.filter((route) => !ABSORBING.includes(route));
+
+const postgres = (program: string, args: string[], input?: Buffer) =>
+  execFileSync(join(findPostgres() ?? '', program), args, { input, maxBuffer: Infinity });
+
+describeWithPostgres('a restored dump', () => {
+  let original: TestGateway;
+  let restored: TestGateway;
+  let copy: TestDatabase;
+  let operators: Operators;
+  let receiver: Awaited<ReturnType<typeof startReceiver>>;
+  let lastCursor: string;
+  let receipts: Buffer[];
+
+  const submit = async ({ api }: TestGateway, number: string, routes: string[] = ROUTES) => {
+    const items = ROUTES.filter((route) => routes.includes(route)).map((route) =>
+      sellersOn(route, 1)[0].invoice(number),
+    );
+    const { results } = (await api.post('/invoices/batch', { items })).body;
+    expect(results.map(({ status }) => status)).toEqual(items.map(() => 202));
+  };
+  const invoices = async ({ api }: TestGateway, number: string) =>
+    (await api.get(`/invoices?number=${number}`)).body.data;
+  const standing = async (number: string) =>
+    Object.fromEntries((await invoices(restored, number)).map(({ route, status }) => [route, status]));
+  const deliver = (gateway: TestGateway, number: string) =>
+    gateway.runUntil(async () =>
+      (await invoices(gateway, number)).every(({ status }) => status === 'accepted'),
+    );
+  const receiptsOf = async (gateway: TestGateway, number: string) =>
+    Promise.all(
+      (await invoices(gateway, number)).map(
+        async ({ id }) => (await gateway.api.get(`/invoices/${id}/receipt`)).bytes,
+      ),
+    );
+  /** How often each document that reached a simulator was filed. */
+  const filings = async () =>
+    (await Promise.all(ROUTES.map(original.sandbox.ledger))).flatMap(({ documents }) =>
+      documents.map(({ filed }) => filed),
+    );
+  const pass = async (...steps: number[]) => {
+    for (const step of steps) {
+      restored.time.advance(step);
+      await restored.settle();
+    }
+  };
+  const routesInCare = async (number: string) =>
+    (await restored.api.get('/care?reason=outcome_unknown')).body.data
+      .filter((item) => item.number === number)
+      .map(({ route }) => route)
+      .sort();
+  const pauseAll = async (action: string) => {
+    for (const route of ROUTES) await original.api.post(`/routes/${route}/${action}`, {});
+  };
+
+  beforeAll(async () => {
+    [operators, receiver, copy] = await Promise.all([
+      startOperators(),
+      startReceiver(),
+      createDatabase({ migrated: false }),
+    ]);
+    original = await startTestGateway({ env: { ...operators.env, OUTBOUND_ALLOW: '127.0.0.1/32' } });
+    await original.api.post('/webhooks', { url: receiver.url, events: ['invoice.accepted'] });
+    await submit(original, 'BEFORE');
+    await deliver(original, 'BEFORE');
+    receipts = await receiptsOf(original, 'BEFORE');
+
+    // Paused, so that these are certainly queued in the dump.
+    await pauseAll('pause');
+    await submit(original, 'SENT-SINCE');
+    await submit(original, 'NEVER-SENT', ['RO-EFACTURA']);
+    const dump = postgres('pg_dump', [
+      '--format=custom',
+      '--exclude-table-data=route_pauses',
+      original.postgres.url,
+    ]);
+    await original.api.post(`/invoices/${(await invoices(original, 'NEVER-SENT'))[0].id}/cancel`);
+    await pauseAll('resume');
+    await deliver(original, 'SENT-SINCE');
+    await submit(original, 'FORGOTTEN');
+    await deliver(original, 'FORGOTTEN');
+    lastCursor = (await original.api.get('/events?limit=500')).body.next_cursor;
+    await original.stop();
+
+    postgres('pg_restore', ['--no-owner', '--exit-on-error', '--dbname', copy.url], dump);
+    original.time.advance(HOUR);
+    restored = await original.another({ env: { DATABASE_URL: copy.url } });
+  }, 240_000);
+  afterAll(async () => {
+    await original.close();
+    await Promise.all([copy.drop(), operators.close(), receiver.close()]);
+  });
+
+  it('holds what was delivered before it, whole', async () => {
+    expect(Object.values(await standing('BEFORE'))).toEqual(ROUTES.map(() => 'accepted'));
+    expect(await receiptsOf(restored, 'BEFORE')).toEqual(receipts);
+  });
+
+  it('is noticed, tells the operators, and sends nothing even when a route is resumed', async () => {
+    await submit(restored, 'FORGOTTEN');
+    await restored.api.post('/routes/RO-EFACTURA/resume', {});
+    await restored.get(Dispatcher).drain();
+    await pass(MINUTE, MINUTE);
+    expect(Object.values(await standing('SENT-SINCE'))).toEqual(ROUTES.map(() => 'queued'));
+    expect(JSON.stringify(operators.chats)).toContain('PEPPOL (sandbox): delivery is stopped');
+    expect((await restored.api.get('/overview')).bytes.toString()).toContain('railclerk restore finish');
+    expect((await runRailclerk(['restore'], restored.env)).stdout).toContain('is a restored copy');
+  });
+
+  it('files nothing twice once it is finished, and holds for a person only what could be', async () => {
+    const { stdout } = await runRailclerk(['restore', 'finish'], restored.env);
+    expect(stdout).toMatch(/absorbs a repeat: 4\. .*order: 7\./);
+    await pass(...Array(12).fill(5000), HOUR);
+
+    expect(await standing('SENT-SINCE')).toMatchObject({ 'PL-KSEF': 'accepted', 'FR-PA': 'accepted' });
+    expect(await routesInCare('SENT-SINCE')).toEqual(FILING_REPEATS.toSorted());
+    expect(await routesInCare('FORGOTTEN')).toEqual(expect.arrayContaining(FILING_REPEATS));
+    // A plain retry asks the rail, which takes the lack of a checkpoint for "never sent".
+    await restored.api.post('/care/retry', { reason: 'outcome_unknown' });
+    await pass(MINUTE, MINUTE);
+    expect(await filings()).toEqual(Array(3 * ROUTES.length).fill(1));
+  });
+
+  it('lets a person resolve what the rail has, and resend what it has not', async () => {
+    const [neverSent] = await invoices(restored, 'NEVER-SENT');
+    await restored.api.post(`/invoices/${neverSent.id}/retry`, { resend: true });
+    await restored.runUntilStatus(neverSent.id, 'accepted');
+
+    const filed = (await invoices(restored, 'SENT-SINCE')).find(({ route }) => route === 'PEPPOL');
+    const { body } = await restored.api.post(`/care/${filed.id}/resolve`, { rail_id: 'seen-in-the-portal' });
+    expect(body.status).toBe('accepted');
+  });
+
+  it('delivers new invoices with its credentials and webhooks, and old cursors skip no event', async () => {
+    await submit(restored, 'AFTER');
+    await deliver(restored, 'AFTER');
+    await restored.runUntil(
+      () => receiver.received.filter(({ event }) => event.data.number === 'AFTER').length >= ROUTES.length,
+    );
+    expect(await filings()).toEqual(Array(4 * ROUTES.length + 1).fill(1));
+
+    const { data } = (await restored.api.get(`/events?type=invoice.queued&cursor=${lastCursor}`)).body;
+    expect(data.filter((event) => event.data.number === 'FORGOTTEN')).toHaveLength(ROUTES.length);
+  });
+
+  it('can be declared by hand, and finished with nothing held when nothing was lost', async () => {
+    const restore = restored.get(Restore);
+    expect(await restore.finish({ nothingLost: false })).toBeUndefined();
+    await restore.declare();
+    await submit(restored, 'MOVED', ['RO-EFACTURA']);
+    await pass(MINUTE);
+    expect(await standing('MOVED')).toEqual({ 'RO-EFACTURA': 'queued' });
+    await restore.finish({ nothingLost: true });
+    await deliver(restored, 'MOVED');
+  });
+});
