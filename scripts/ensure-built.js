@@ -8,6 +8,8 @@ const run = (command) => execSync(command, { cwd: root, stdio: 'inherit' });
 const modified = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
-  run('npm ci --include=dev --ignore-scripts');
+  console.error('Installing dependencies. This happens once, and takes about a minute.');
+  run('npm ci --include=dev --ignore-scripts --loglevel=error');
 }
+if (!modified('dist')) console.error('Building for the first time.');
 run('npm run --silent build');

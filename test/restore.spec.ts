@@ -74,24 +74,24 @@ describeWithPostgres('a restored dump', () => {
     ]);
     original = await startTestGateway({ env: { ...operators.env, OUTBOUND_ALLOW: '127.0.0.1/32' } });
     await original.api.post('/webhooks', { url: receiver.url, events: ['invoice.accepted'] });
-    await submit(original, 'BEFORE');
-    await deliver(original, 'BEFORE');
-    receipts = await receiptsOf(original, 'BEFORE');
+    await submit(original, 'BEFORE-1');
+    await deliver(original, 'BEFORE-1');
+    receipts = await receiptsOf(original, 'BEFORE-1');
 
     // Paused, so that these are certainly queued in the dump.
     await pauseAll('pause');
-    await submit(original, 'SENT-SINCE');
-    await submit(original, 'NEVER-SENT', ['RO-EFACTURA']);
+    await submit(original, 'SENT-SINCE-1');
+    await submit(original, 'NEVER-SENT-1', ['RO-EFACTURA']);
     const dump = postgres('pg_dump', [
       '--format=custom',
       '--exclude-table-data=route_pauses',
       original.postgres.url,
     ]);
-    await original.api.post(`/invoices/${(await invoices(original, 'NEVER-SENT'))[0].id}/cancel`);
+    await original.api.post(`/invoices/${(await invoices(original, 'NEVER-SENT-1'))[0].id}/cancel`);
     await pauseAll('resume');
-    await deliver(original, 'SENT-SINCE');
-    await submit(original, 'FORGOTTEN');
-    await deliver(original, 'FORGOTTEN');
+    await deliver(original, 'SENT-SINCE-1');
+    await submit(original, 'FORGOTTEN-1');
+    await deliver(original, 'FORGOTTEN-1');
     lastCursor = (await original.api.get('/events?limit=500')).body.next_cursor;
     await original.stop();
 
@@ -105,16 +105,16 @@ describeWithPostgres('a restored dump', () => {
   });
 
   it('holds what was delivered before it, whole', async () => {
-    expect(Object.values(await standing('BEFORE'))).toEqual(ROUTES.map(() => 'accepted'));
-    expect(await receiptsOf(restored, 'BEFORE')).toEqual(receipts);
+    expect(Object.values(await standing('BEFORE-1'))).toEqual(ROUTES.map(() => 'accepted'));
+    expect(await receiptsOf(restored, 'BEFORE-1')).toEqual(receipts);
   });
 
   it('is noticed, tells the operators, and sends nothing even when a route is resumed', async () => {
-    await submit(restored, 'FORGOTTEN');
+    await submit(restored, 'FORGOTTEN-1');
     await restored.api.post('/routes/RO-EFACTURA/resume', {});
     await restored.get(Dispatcher).drain();
     await pass(MINUTE, MINUTE);
-    expect(Object.values(await standing('SENT-SINCE'))).toEqual(ROUTES.map(() => 'queued'));
+    expect(Object.values(await standing('SENT-SINCE-1'))).toEqual(ROUTES.map(() => 'queued'));
     expect(JSON.stringify(operators.chats)).toContain('PEPPOL (sandbox): delivery is stopped');
     expect((await restored.api.get('/overview')).bytes.toString()).toContain('railclerk restore finish');
     expect((await runRailclerk(['restore'], restored.env)).stdout).toContain('is a restored copy');
@@ -125,9 +125,9 @@ describeWithPostgres('a restored dump', () => {
     expect(stdout).toMatch(/absorbs a repeat: 4\. .*order: 7\./);
     await pass(...Array(12).fill(5000), HOUR);
 
-    expect(await standing('SENT-SINCE')).toMatchObject({ 'PL-KSEF': 'accepted', 'FR-PA': 'accepted' });
-    expect(await routesInCare('SENT-SINCE')).toEqual(FILING_REPEATS.toSorted());
-    expect(await routesInCare('FORGOTTEN')).toEqual(expect.arrayContaining(FILING_REPEATS));
+    expect(await standing('SENT-SINCE-1')).toMatchObject({ 'PL-KSEF': 'accepted', 'FR-PA': 'accepted' });
+    expect(await routesInCare('SENT-SINCE-1')).toEqual(FILING_REPEATS.toSorted());
+    expect(await routesInCare('FORGOTTEN-1')).toEqual(expect.arrayContaining(FILING_REPEATS));
     // A plain retry asks the rail, which takes the lack of a checkpoint for "never sent".
     await restored.api.post('/care/retry', { reason: 'outcome_unknown' });
     await pass(MINUTE, MINUTE);
@@ -135,35 +135,35 @@ describeWithPostgres('a restored dump', () => {
   });
 
   it('lets a person resolve what the rail has, and resend what it has not', async () => {
-    const [neverSent] = await invoices(restored, 'NEVER-SENT');
+    const [neverSent] = await invoices(restored, 'NEVER-SENT-1');
     await restored.api.post(`/invoices/${neverSent.id}/retry`, { resend: true });
     await restored.runUntilStatus(neverSent.id, 'accepted');
 
-    const filed = (await invoices(restored, 'SENT-SINCE')).find(({ route }) => route === 'PEPPOL');
+    const filed = (await invoices(restored, 'SENT-SINCE-1')).find(({ route }) => route === 'PEPPOL');
     const { body } = await restored.api.post(`/care/${filed.id}/resolve`, { rail_id: 'seen-in-the-portal' });
     expect(body.status).toBe('accepted');
   });
 
   it('delivers new invoices with its credentials and webhooks, and old cursors skip no event', async () => {
-    await submit(restored, 'AFTER');
-    await deliver(restored, 'AFTER');
+    await submit(restored, 'AFTER-1');
+    await deliver(restored, 'AFTER-1');
     await restored.runUntil(
-      () => receiver.received.filter(({ event }) => event.data.number === 'AFTER').length >= ROUTES.length,
+      () => receiver.received.filter(({ event }) => event.data.number === 'AFTER-1').length >= ROUTES.length,
     );
     expect(await filings()).toEqual(Array(4 * ROUTES.length + 1).fill(1));
 
     const { data } = (await restored.api.get(`/events?type=invoice.queued&cursor=${lastCursor}`)).body;
-    expect(data.filter((event) => event.data.number === 'FORGOTTEN')).toHaveLength(ROUTES.length);
+    expect(data.filter((event) => event.data.number === 'FORGOTTEN-1')).toHaveLength(ROUTES.length);
   });
 
   it('can be declared by hand, and finished with nothing held when nothing was lost', async () => {
     const restore = restored.get(Restore);
     expect(await restore.finish({ nothingLost: false })).toBeUndefined();
     await restore.declare();
-    await submit(restored, 'MOVED', ['RO-EFACTURA']);
+    await submit(restored, 'MOVED-1', ['RO-EFACTURA']);
     await pass(MINUTE);
-    expect(await standing('MOVED')).toEqual({ 'RO-EFACTURA': 'queued' });
+    expect(await standing('MOVED-1')).toEqual({ 'RO-EFACTURA': 'queued' });
     await restore.finish({ nothingLost: true });
-    await deliver(restored, 'MOVED');
+    await deliver(restored, 'MOVED-1');
   });
 });

@@ -10,5 +10,6 @@ scrape_configs:
       # Holds the gateway's METRICS_TOKEN.
       credentials_file: /run/secrets/metrics_token
     # Every API and worker process, since each counts its own calls.
-    static_configs:
-      - targets: ['127.0.0.1:3000']
+    # These are the services of docker-compose.yml; elsewhere, name your own or use static_configs.
+    dns_sd_configs:
+      - { names: [api, worker], type: A, port: 3000 }

@@ -1,0 +1,164 @@
+// Installs Railclerk outside the checkout, from a tarball and from a git URL, and uses each as a newcomer would.
+const assert = require('node:assert/strict');
+const { execFile, spawn } = require('node:child_process');
+const { once } = require('node:events');
+const { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
+const { createServer } = require('node:http');
+const { tmpdir } = require('node:os');
+const { join, resolve } = require('node:path');
+const { createInterface } = require('node:readline');
+const { pathToFileURL } = require('node:url');
+const { promisify } = require('node:util');
+
+const root = join(__dirname, '..');
+const scratch = mkdtempSync(join(tmpdir(), 'railclerk-package-'));
+const UNWANTED = /\.spec\.|\/test\/|\.map$|\.tsbuildinfo$|\.env|stale|^(libs|apps|bench|scripts)\//;
+
+const CONFORMANCE = `
+import { readFileSync } from 'node:fs';
+import { after, test } from 'node:test';
+import { conformanceSuite } from 'railclerk/sdk';
+import rail from '.';
+
+const bill = readFileSync('atlantis/bill.xml', 'utf8');
+const suite = conformanceSuite(rail, { invoice: (number) => bill.replace('2026-001', number) });
+after(suite.close);
+for (const { name, run } of suite.checks) test(name, run);
+`;
+
+async function run(cwd, [program, ...args], env = process.env) {
+  const output = await promisify(execFile)(program, args, { cwd, env, maxBuffer: Infinity }).catch((error) =>
+    assert.fail(`${error.message}\n${error.stdout}`),
+  );
+  return output.stdout;
+}
+
+async function pack() {
+  mkdirSync(join(root, 'dist'), { recursive: true });
+  writeFileSync(join(root, 'dist/stale.js'), '');
+  const printed = await run(root, ['npm', 'pack', '--silent', '--pack-destination', scratch]);
+  const tarball = join(scratch, printed.trim().split('\n').at(-1));
+  const files = (await run(scratch, ['tar', '-tzf', tarball])).split('\n');
+  assert.deepEqual(
+    files.filter((file) => UNWANTED.test(file.replace('package/', ''))),
+    [],
+  );
+  return tarball;
+}
+
+/** A repository with the checkout as it is now, committed or not. */
+async function commit() {
+  const repository = join(scratch, 'railclerk.git');
+  const git = [
+    'git',
+    '--git-dir',
+    repository,
+    '--work-tree',
+    root,
+    '-c',
+    'user.name=check',
+    '-c',
+    'user.email=check@example.com',
+  ];
+  await run(scratch, ['git', 'init', '--bare', repository]);
+  await run(root, [...git, 'add', '--all']);
+  await run(root, [...git, 'commit', '--no-gpg-sign', '--no-verify', '--message', 'Check']);
+  return `git+${pathToFileURL(repository)}`;
+}
+
+/** With install scripts on, and with the analytics of one dependency pointed at a listener that must hear nothing. */
+async function install(home, source) {
+  const reports = [];
+  const listener = createServer(({ url }, response) => response.end(String(reports.push(url))));
+  await once(listener.listen(0, 'localhost').unref(), 'listening');
+  mkdirSync(home);
+  writeFileSync(join(home, 'package.json'), '{"name": "newcomer", "version": "1.0.0"}');
+  await run(
+    home,
+    ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source, '@types/node@20'],
+    {
+      ...process.env,
+      SCARF_LOCAL_PORT: String(listener.address().port),
+    },
+  );
+  assert.deepEqual(reports, []);
+}
+
+async function buildOutsideRail(home) {
+  cpSync(join(home, 'node_modules/railclerk/examples/atlantis'), join(home, 'atlantis'), { recursive: true });
+  writeFileSync(join(home, 'atlantis/conformance.ts'), CONFORMANCE);
+  const options =
+    '--strict --module nodenext --types node --lib es2023 --skipLibCheck false atlantis/conformance.ts';
+  await run(home, ['node', require.resolve('typescript/bin/tsc'), ...options.split(' ')]);
+  assert.match(await run(home, ['node', '--test-reporter=tap', 'atlantis/conformance.js']), /^# pass [1-9]/m);
+}
+
+async function serveAndDeliver(home) {
+  const railclerk = join(home, 'node_modules/.bin/railclerk');
+  // RULES_FROM is always set, so that nothing is downloaded.
+  const RULES_FROM = resolve(root, process.env.RULES_FROM ?? join(home, 'atlantis'));
+  const env = { PATH: process.env.PATH, PORT: '0', RAILCLERK_PLUGINS: './atlantis', RULES_FROM };
+  const server = spawn(railclerk, ['serve'], {
+    cwd: home,
+    env,
+    stdio: ['ignore', 'ignore', 'pipe'],
+    timeout: 600_000,
+  });
+  const exited = once(server, 'exit');
+  try {
+    const url = await addressOf(server);
+    const samples = ['node_modules/railclerk/examples/invoices/pl-ksef.json', 'atlantis/bill.xml'];
+    const sent = await run(home, [railclerk, 'send', ...samples, '--wait'], { ...env, RAILCLERK_URL: url });
+    assert.equal(sent.match(/^accepted /gm)?.length, samples.length, sent);
+
+    const get = async (path) => {
+      const authorization = `Bearer ${readFileSync(join(home, '.railclerk/api.key'), 'utf8').trim()}`;
+      const response = await fetch(url + path, { headers: { authorization } });
+      assert.equal(response.status, 200, path);
+      return response.text();
+    };
+    const assets = (await get('/console')).match(/\/console\/assets\/[\w.-]+/g);
+    assert.ok(assets.some((asset) => asset.endsWith('.js')));
+    const { data } = JSON.parse(await get('/invoices?route=PL-KSEF'));
+    for (const path of [...assets, '/docs', `/invoices/${data[0].id}/pdf`]) await get(path);
+    assert.match(await get('/routes'), /XA-TIDES/);
+  } finally {
+    server.kill();
+    await exited;
+  }
+  assert.equal(server.exitCode, 0);
+}
+
+async function addressOf(server) {
+  const lines = [];
+  for await (const line of createInterface(server.stderr)) {
+    const url = /listening on (\S+)/.exec(line)?.[1];
+    if (url) return url;
+    lines.push(line);
+  }
+  assert.fail(`railclerk serve ended:\n${lines.join('\n')}`);
+}
+
+async function check(name, source) {
+  const home = join(scratch, name);
+  await install(home, source);
+  await buildOutsideRail(home);
+  await serveAndDeliver(home);
+  console.log(`Installed from ${name}, it works (${Math.round(process.uptime())} s).`);
+}
+
+async function main() {
+  assert.doesNotMatch(readFileSync(join(root, 'package-lock.json'), 'utf8'), /"resolved":/);
+  const repository = await commit();
+  // Both run to their end, so that a failure leaves no server behind.
+  const results = await Promise.allSettled([
+    check('git', repository),
+    pack().then((tarball) => check('tarball', tarball)),
+  ]);
+  for (const { reason } of results.filter(({ status }) => status === 'rejected')) {
+    console.error(reason);
+    process.exitCode = 1;
+  }
+}
+
+void main().finally(() => rmSync(scratch, { recursive: true, force: true }));
