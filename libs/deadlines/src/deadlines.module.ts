@@ -13,7 +13,16 @@ import { OutageWatch } from './outage-watch';
 @Global()
 @Module({
   controllers: [AlertsController, ForecastsController],
-  providers: [AlertRetention, Alerts, Deadlines, OutageWatch, DeadlineSweep, Forecaster, Forecasts, TroubleSweep],
+  providers: [
+    AlertRetention,
+    Alerts,
+    Deadlines,
+    OutageWatch,
+    DeadlineSweep,
+    Forecaster,
+    Forecasts,
+    TroubleSweep,
+  ],
   exports: [Alerts, Deadlines, Forecasts],
 })
 export class DeadlinesModule {}

@@ -86,10 +86,11 @@ export class Restore {
       .filter(({ transport }) => transport?.absorbsRepeats)
       .map(({ route }) => route);
     // A queued invoice gets an attempt without checkpoints, which stands for the one that may have been made.
+    // One that awaits its original's id has no bytes yet, and so cannot be held.
     const doubted = await sql.one<Doubted>(
       `WITH judged AS (
          SELECT id, held, held AND status = 'queued' AS stand_in
-         FROM invoices, LATERAL (SELECT kind <> 'invoice' OR route <> ALL($1)) AS verdict (held)
+         FROM invoices, LATERAL (SELECT awaits IS NULL AND (kind <> 'invoice' OR route <> ALL($1))) AS verdict (held)
          WHERE ${OPEN} ORDER BY id FOR NO KEY UPDATE OF invoices
        ), doubted AS (
          UPDATE invoices SET in_doubt = true, resend_ordered = false, attempt = attempt + stand_in::integer,
