@@ -92,7 +92,7 @@ describe('the Kubernetes manifest', () => {
 
   it.each([
     ['replicas: 2', 'replicas: two', /replicas must be integer/],
-    ['/health/ready, port: http', '/health/ready', /required property 'port'/],
+    ['/health/ready, port: http', '/health/ready', /required property port/],
     ['livenessProbe', 'livelinessProbe', /Unknown: .*livelinessProbe/],
     ['apps/v1', 'apps/v2', /apiVersion/],
   ])('would not if "%s" were "%s"', (right, wrong, complaint) => {

@@ -46,11 +46,16 @@ describeWithPostgres('a restored dump', () => {
         async ({ id }) => (await gateway.api.get(`/invoices/${id}/receipt`)).bytes,
       ),
     );
-  /** How often each document that reached a simulator was filed. */
-  const filings = async () =>
-    (await Promise.all(ROUTES.map(original.sandbox.ledger))).flatMap(({ documents }) =>
-      documents.map(({ filed }) => filed),
-    );
+  /** How often each number was filed on each route. */
+  const filings = async () => {
+    const counts = new Map<string, number>();
+    for (const route of ROUTES) {
+      for (const { number, filed } of (await original.sandbox.ledger(route)).documents) {
+        counts.set(route + number, (counts.get(route + number) ?? 0) + filed);
+      }
+    }
+    return [...counts.values()];
+  };
   const pass = async (...steps: number[]) => {
     for (const step of steps) {
       restored.time.advance(step);
@@ -128,6 +133,8 @@ describeWithPostgres('a restored dump', () => {
     expect(await standing('SENT-SINCE-1')).toMatchObject({ 'PL-KSEF': 'accepted', 'FR-PA': 'accepted' });
     expect(await routesInCare('SENT-SINCE-1')).toEqual(FILING_REPEATS.toSorted());
     expect(await routesInCare('FORGOTTEN-1')).toEqual(expect.arrayContaining(FILING_REPEATS));
+    // Written anew, with a new timestamp, it is another document under a number that is taken.
+    expect(await standing('FORGOTTEN-1')).toMatchObject({ 'PL-KSEF': 'rejected' });
     // A plain retry asks the rail, which takes the lack of a checkpoint for "never sent".
     await restored.api.post('/care/retry', { reason: 'outcome_unknown' });
     await pass(MINUTE, MINUTE);
