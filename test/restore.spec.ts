@@ -36,10 +36,10 @@ describeWithPostgres('a restored dump', () => {
     (await api.get(`/invoices?number=${number}`)).body.data;
   const standing = async (number: string) =>
     Object.fromEntries((await invoices(restored, number)).map(({ route, status }) => [route, status]));
-  const deliver = (gateway: TestGateway, number: string) =>
-    gateway.runUntil(async () =>
-      (await invoices(gateway, number)).every(({ status }) => status === 'accepted'),
-    );
+  const deliver = async (gateway: TestGateway, number: string) => {
+    for (const { id } of await invoices(gateway, number))
+      await gateway.runUntilStatus(id, 'accepted', { step: 15_000, limit: 15 * MINUTE });
+  };
   const receiptsOf = async (gateway: TestGateway, number: string) =>
     Promise.all(
       (await invoices(gateway, number)).map(
@@ -128,7 +128,7 @@ describeWithPostgres('a restored dump', () => {
   it('files nothing twice once it is finished, and holds for a person only what could be', async () => {
     const { stdout } = await runRailclerk(['restore', 'finish'], restored.env);
     expect(stdout).toMatch(/absorbs a repeat: 4\. .*order: 7\./);
-    await pass(...Array(12).fill(5000), HOUR);
+    await pass(...Array(6).fill(15_000), HOUR);
 
     expect(await standing('SENT-SINCE-1')).toMatchObject({ 'PL-KSEF': 'accepted', 'FR-PA': 'accepted' });
     expect(await routesInCare('SENT-SINCE-1')).toEqual(FILING_REPEATS.toSorted());
