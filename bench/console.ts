@@ -15,7 +15,9 @@ const SHAPE = [
      status_since = now() - position % 1440 * interval '1 minute'`,
   `UPDATE invoices SET care_reason = 'dead_letter', care_since = now(), next_attempt_at = NULL,
      error = '{"code": "21405", "message": "Bad input"}' WHERE status = 'dead_letter'`,
-  `INSERT INTO invoice_words SELECT client_id, position, to_tsvector('simple', concat_ws(' ', number, seller_name, buyer, buyer_name)) FROM invoices`,
+  `INSERT INTO invoice_index (client_id, position, route, seller, issue_date, created_on, words)
+   SELECT client_id, position, route, seller, issue_date, created_at,
+     to_tsvector('simple', concat_ws(' ', number, seller_name, buyer, buyer_name)) FROM invoices`,
   `INSERT INTO alerts (client_id, mode, route, kind, seller, invoice_id, deadline_at, created_at)
    SELECT client_id, mode, route, 'deadline_50', seller, id, deadline_at, now() FROM invoices WHERE status <> 'accepted'`,
   `INSERT INTO inbox_items (id, position, client_id, mode, route, recipient, rail_id, format, details, sha256, xml_size,

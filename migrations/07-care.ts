@@ -6,7 +6,8 @@ export const care = sqlMigration(
   `
   CREATE INDEX invoices_in_care ON invoices (client_id, coalesce(deadline_at, 'infinity'), position)
     WHERE care_reason IS NOT NULL;
-  CREATE INDEX invoices_judged ON invoices (client_id, status_since) INCLUDE (status) WHERE status IN ('accepted', 'rejected');
+  CREATE INDEX invoices_judged ON invoices (client_id, status_since) INCLUDE (status)
+    WHERE kind = 'invoice' AND status IN ('accepted', 'rejected');
 
   -- What operators have not been told yet. A row commits with its alert or care item, and leaves with its digest.
   CREATE TABLE notices (
