@@ -6,8 +6,8 @@ import { runRailclerk } from '../test/support/processes';
 import type { Bench } from './support/bench';
 
 const BYTES = 4_950_000;
-/** As UBL, these come to about 5 MB. */
-const JSON_LINES = 8_400;
+/** As UBL, these come to nearly the 10 MB that may be written. */
+const JSON_LINES = 16_000;
 
 /** Documents just under the body limit through `/validate`, while another caller keeps reading. */
 export default async function largeInvoice(bench: Bench) {
@@ -15,11 +15,12 @@ export default async function largeInvoice(bench: Bench) {
   const sample = join(__dirname, '../examples/invoices/peppol.json');
   const { stdout: ubl } = await runRailclerk(['convert', sample], deployment.env);
   const { invoice } = JSON.parse(readFileSync(sample, 'utf8'));
+  const lineAt = (n: number) => ({ ...invoice.lines[0], name: `Żółć ${n}` });
   const documents = {
     'FA(3)': filled(fa3('LARGE'), 'FaWiersz', bench.size(BYTES)),
     'Peppol UBL': filled(ubl, 'cac:InvoiceLine', bench.size(BYTES)),
     'JSON for Peppol': {
-      invoice: { ...invoice, lines: Array(bench.size(JSON_LINES)).fill(invoice.lines[0]) },
+      invoice: { ...invoice, lines: Array.from({ length: bench.size(JSON_LINES) }, (_, n) => lineAt(n)) },
     },
   };
 

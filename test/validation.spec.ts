@@ -3,10 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { POOL_LIMITS, ValidatorPool } from '#validation';
 import { ksef } from '#rails/pl-ksef';
+import { exampleInvoice } from '#test/arbitrary-invoices';
 import { startTestGateway, type TestGateway } from '#test/gateway';
 import { fa3 } from '#test/invoices';
 import { eventually, runRailclerk } from '#test/processes';
 import { describeWithReference, REFERENCE } from '#test/reference';
+import { examine } from '#test/validation';
 
 const SAMPLE = join(__dirname, '../examples/invoices/pl-ksef.json');
 const invoiceWith = (changes) => ({ ...JSON.parse(readFileSync(SAMPLE, 'utf8')).invoice, ...changes });
@@ -19,6 +21,54 @@ function saved(name, content) {
   writeFileSync(join(folder, name), content);
   return join(folder, name);
 }
+
+describeWithReference('a JSON invoice with mistakes', () => {
+  const ROUTES = ['pl-ksef', 'ro-efactura', 'peppol', 'de-xrechnung', 'fr-pa'];
+  const errorsAfter = async (name, change, route: string | null = name) => {
+    const invoice = structuredClone(exampleInvoice(name));
+    change(invoice);
+    const { findings, document, deadline } = await examine(invoice, { route: route ?? undefined });
+    expect([document, deadline]).toEqual([undefined, undefined]);
+    const paths = findings.filter(({ severity }) => severity === 'error').map(({ path }) => path);
+    return [...new Set(paths)].map((path) => path.replace('/invoice', '')).sort();
+  };
+
+  it.each(ROUTES)('hears of independent ones at once, on %s', async (name) => {
+    const spoil = (invoice) => {
+      invoice.due_date = '03/04/2027';
+      invoice.total = '600.00';
+      invoice.seller.address.city = undefined;
+      invoice.seller.address.street = undefined;
+      invoice.lines[0].name = null;
+      invoice.lines[1].origin_country = 'QQ';
+      invoice.lines[1].colour = 'red';
+    };
+    const expected = ['/due_date', '/lines/0/name', '/lines/1/colour', '/total'];
+    if (name !== 'pl-ksef') expected.push('/lines/1/origin_country');
+    if (name === 'ro-efactura' || name === 'de-xrechnung')
+      expected.push(expect.stringContaining('/seller/address'));
+    expect(await errorsAfter(name, spoil)).toEqual(expect.arrayContaining(expected));
+    expect(await errorsAfter(name, spoil, null)).toEqual(await errorsAfter(name, spoil));
+  });
+
+  it.each(ROUTES)('hears of one only once, on %s', async (name) => {
+    const mistakes = {
+      '/lines/0/unit_price': (invoice) => (
+        (invoice.total = '526.31'),
+        (invoice.lines[0].unit_price = '1,500')
+      ),
+      '/lines/0/vat/category': (invoice) => (invoice.lines[0].vat.category = 'standard'),
+      '/issue_date': (invoice) => delete invoice.issue_date,
+      '/currency': (invoice) => (invoice.currency = 'euro'),
+      '/seller': (invoice) => delete invoice.seller,
+      '/seller/vat_id': (invoice) => (invoice.seller.vat_id = '123'),
+      '/buyer/address/country': (invoice) => (invoice.buyer.address.country = 'Europe'),
+      '/lines': (invoice) => (invoice.lines = []),
+    };
+    for (const [path, spoil] of Object.entries(mistakes))
+      expect(await errorsAfter(name, spoil)).toEqual([path]);
+  });
+});
 
 describe('a gateway that starts without rule packs', () => {
   let gateway: TestGateway;
@@ -94,10 +144,12 @@ describe('a gateway that starts without rule packs', () => {
     const request = { route: 'PL-KSEF', invoice: invoiceWith({ issue_date: '03/04/2026', curency: 'PLN' }) };
     const report = await gateway.api.post('/validate', request);
     expect([report.status, report.body.verdict]).toEqual([200, 'invalid']);
-    expect(report.body.findings.map(({ path }) => path).sort()).toEqual([
-      '/invoice/curency',
-      '/invoice/issue_date',
-    ]);
+    expect(
+      report.body.findings
+        .filter(({ severity }) => severity === 'error')
+        .map(({ path }) => path)
+        .sort(),
+    ).toEqual(['/invoice/curency', '/invoice/issue_date']);
     expect(await gateway.api.post('/invoices', request)).toMatchObject({
       status: 422,
       body: { findings: report.body.findings },

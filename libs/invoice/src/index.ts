@@ -1,6 +1,7 @@
 export { mod97 } from './checks/check-digits';
 export { accountEntries, type Located, located, vatEntries } from './checks/entries';
 export * from './checks/not-carried';
+export * from './consequences';
 export * from './decimal';
 export { type Extension, Mandatory, Optional } from './fields/field';
 export * from './fields/kinds';

@@ -1,4 +1,4 @@
-import { parseXml, writeXml, type XmlElement, type XmlNode } from '#xml';
+import { writeXml, type XmlNode } from '#xml';
 import { type Finding, hasErrors } from './finding';
 import { narrowByTerm } from './model/terms';
 
@@ -12,6 +12,8 @@ export interface WrittenDocument {
 export interface Rendering {
   /** Absent exactly when a finding is an error. */
   readonly document?: WrittenDocument;
+  /** In its place: writes it regardless, so that the official rules can find the other mistakes. */
+  readonly draft?: () => WrittenDocument;
   /** Their paths are JSON Pointers from the invoice. */
   readonly findings: readonly Finding[];
 }
@@ -29,34 +31,44 @@ export function traced(pointer: string, node: XmlNode | undefined): TracedNode |
 
 /** Writes the document unless one of the findings is an error. */
 export function rendered(findings: readonly Finding[], build: () => XmlNode): Rendering {
-  if (hasErrors(findings)) return { findings };
-  const root = build();
-  const xml = writeXml(root);
-  let origins: Map<number, Origin> | undefined;
-  const trace = (finding: Finding): Finding => {
-    origins ??= originsByLine(root, parseXml(xml).root, '', new Map());
-    const line = Number(/\(line (\d+)\)$/.exec(finding.path)?.[1]);
-    return { ...finding, path: pointerFor(origins.get(line) ?? { pointer: '' }, finding.message) };
-  };
-  return { document: { xml, trace }, findings };
+  return hasErrors(findings)
+    ? { draft: () => write(build()), findings }
+    : { document: write(build()), findings };
 }
 
-type Origin = Pick<TracedNode, 'attributePointers'> & { readonly pointer: string };
+function write(root: TracedNode): WrittenDocument {
+  const origins: Origins = { pointers: [], attributePointers: [] };
+  const inherited = [''];
+  const xml = writeXml(root, (node: TracedNode, line, depth) => {
+    while (origins.pointers.length < line) {
+      origins.pointers.push('');
+      origins.attributePointers.push(undefined);
+    }
+    origins.pointers.push((inherited[depth + 1] = node.pointer ?? inherited[depth] ?? ''));
+    origins.attributePointers.push(node.attributePointers);
+  });
+  return { xml, trace: tracer(origins) };
+}
 
-function originsByLine(
-  node: TracedNode,
-  element: XmlElement,
-  inherited: string,
-  into: Map<number, Origin>,
-): Map<number, Origin> {
-  const { pointer = inherited, attributePointers, content } = node;
-  into.set(element.line, { pointer, attributePointers });
-  element.children.forEach((child, index) => originsByLine(content[index] as XmlNode, child, pointer, into));
-  return into;
+/** By line. Far smaller than the nodes, which are let go before a long document is judged. */
+interface Origins {
+  readonly pointers: string[];
+  readonly attributePointers: TracedNode['attributePointers'][];
+}
+
+function tracer({ pointers, attributePointers }: Origins): WrittenDocument['trace'] {
+  return (finding) => {
+    const line = Number(/\(line (\d+)\)$/.exec(finding.path)?.[1]);
+    return { ...finding, path: pointerFor(finding.message, pointers[line], attributePointers[line]) };
+  };
 }
 
 /** A rule on an attribute fires on its element, and only its words tell: "Unit code must be…" for `unitCode`. */
-function pointerFor({ pointer, attributePointers = {} }: Origin, message: string): string {
+function pointerFor(
+  message: string,
+  pointer = '',
+  attributePointers: TracedNode['attributePointers'] = {},
+): string {
   const words = message.replaceAll(' ', '').toLowerCase();
   const named = Object.entries(attributePointers).find(([name]) =>
     words.includes(name.replace(/ID$/, '').toLowerCase()),

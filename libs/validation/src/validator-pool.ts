@@ -86,7 +86,7 @@ export class ValidatorPool {
   }
 
   /** A stored document in the JSON model. Throws the problem `unreadable` when it has no such reading. */
-  async readModel(route: string, xml: Uint8Array): Promise<Required<ParsedInvoice>> {
+  async readModel(route: string, xml: Uint8Array): Promise<Required<Omit<ParsedInvoice, 'draft'>>> {
     const request: ModelRequest = { route, xml };
     const { invoice, findings } = await this.perform<ParsedInvoice>('readIntoModel', request, xml.length);
     if (invoice) return { invoice, findings };

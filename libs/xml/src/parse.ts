@@ -2,14 +2,18 @@ import { isUtf8 } from 'node:buffer';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import iconv from 'iconv-lite';
 import { SaxesParser } from 'saxes';
-import { XmlElement } from './element';
+import { type XmlAttribute, XmlElement } from './element';
 
 /** Official invoices nest about 12 deep. */
 export const MAX_XML_DEPTH = 64;
 /** An invoice of 5 MB has about half as many. Memory follows the count, not the size. */
 export const MAX_XML_ELEMENTS = 500_000;
 
+const MAX_SHARED_LENGTH = 1000;
+
 const XMLNS = 'http://www.w3.org/2000/xmlns/';
+
+const NO_ATTRIBUTES: readonly XmlAttribute[] = [];
 
 export interface XmlDocument {
   readonly root: XmlElement;
@@ -52,7 +56,7 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   let count = 0;
   let line = 1;
 
-  // One copy of each name, however often it occurs.
+  // One copy of each name and each indentation, however often it occurs.
   const names = new Map<string, string>();
   const shared = (name: string): string => names.get(name) ?? (names.set(name, name), name);
 
@@ -87,9 +91,10 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
     if (++count > MAX_XML_ELEMENTS) {
       throw new XmlError('too-large', `There are more elements than the limit of ${MAX_XML_ELEMENTS}.`, line);
     }
-    const attributes = Object.values(tag.attributes)
+    const given = Object.values(tag.attributes)
       .filter(({ uri }) => uri !== XMLNS)
       .map(({ local, uri, prefix, value }) => ({ name: local, namespace: uri, prefix, value }));
+    const attributes = given.length > 0 ? given : NO_ATTRIBUTES;
     const element = new XmlElement(shared(tag.local), tag.uri, shared(tag.prefix), attributes, open, line);
     open?.children.push(element);
     root ??= element;
@@ -98,7 +103,11 @@ export function parseXml(input: Uint8Array | string): XmlDocument {
   parser.on('closetag', () => {
     depth--;
     // An array that has grown keeps room to spare, and its copy does not.
-    if (open?.children.length) open.children = open.children.slice();
+    if (open?.children.length) {
+      open.children = open.children.slice();
+      // Indentation comes in many pieces, and is the same in every line item.
+      if (open.text.length < MAX_SHARED_LENGTH) open.text = shared(open.text);
+    }
     open = open?.parent;
   });
   parser.on('error', (error) => {

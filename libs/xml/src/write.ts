@@ -37,24 +37,38 @@ export function group(
   return node.content.length > 0 ? node : undefined;
 }
 
-/** A whole indented document. Text stays text, whatever it holds. */
-export function writeXml(root: XmlNode): string {
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${write(root, '')}`;
+/** A whole indented document. Text stays text, whatever it holds. `onElement` hears where each element starts. */
+export function writeXml(
+  root: XmlNode,
+  onElement?: (node: XmlNode, line: number, depth: number) => void,
+): string {
+  let line = 2;
+  const write = (node: XmlNode, depth: number): string => {
+    onElement?.(node, line++, depth);
+    const { name, content } = node;
+    const indent = '  '.repeat(depth);
+    if (typeof content === 'string') {
+      line += content.match(/\n/g)?.length ?? 0;
+      return `${indent}<${tagOf(node)}>${escapeText(content)}</${name}>\n`;
+    }
+    if (content.length === 0) return `${indent}<${tagOf(node)}/>\n`;
+    const children = content.map((child) => write(child, depth + 1)).join('');
+    line++;
+    return `${indent}<${tagOf(node)}>\n${children}${indent}</${name}>\n`;
+  };
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${write(root, 0)}`;
 }
 
 function present(children: readonly XmlChild[]): XmlNode[] {
   return children.flatMap((child) => (!child ? [] : 'name' in child ? child : present(child)));
 }
 
-function write({ name, attributes, content }: XmlNode, indent: string): string {
+function tagOf({ name, attributes }: XmlNode): string {
   let tag = name;
   for (const [key, value] of Object.entries(attributes)) {
     if (value !== undefined) tag += ` ${key}="${escapeAttribute(value)}"`;
   }
-  if (typeof content === 'string') return `${indent}<${tag}>${escapeText(content)}</${name}>\n`;
-  if (content.length === 0) return `${indent}<${tag}/>\n`;
-  const children = content.map((child) => write(child, `${indent}  `)).join('');
-  return `${indent}<${tag}>\n${children}${indent}</${name}>\n`;
+  return tag;
 }
 
 const ESCAPES: Readonly<Record<string, string>> = {

@@ -1,8 +1,7 @@
 import { deadlineFor, isDay } from '#clock';
-import { builtInError, type Finding, foreignExtensions, type InvoiceSummary, parseInvoice } from '#invoice';
+import { builtInError, type Finding, hasErrors, type InvoiceSummary } from '#invoice';
 import type { Rail, ReadContext } from '#rail-sdk';
 import { parseXml, toCleanUtf8, type XmlDocument, XmlError } from '#xml';
-import { withCitedIds } from './citations';
 import type {
   Circumstances,
   Citation,
@@ -12,23 +11,22 @@ import type {
   Submission,
   XmlSubmission,
 } from './examination';
-import { checkOptions, namedRail, Refused, routeJson, routeXml, type Routing } from './routing';
+import { checkOptions, namedRail, Refused, routeXml, type Routing } from './routing';
 import { Rulebook, type Ruling } from './rulebook';
 import { sha256 } from './sha256';
 import { reportOf } from './verdict';
+import { traceAll, writeSubmission } from './writing';
 
 /** The widest limit of any format that has one. Longer values would not fit an index. */
 const MAX_KEY_LENGTH = 256;
-/** Twice the largest body, because XML is wordier than the JSON that it is written from. */
-const MAX_WRITTEN_BYTES = 10_000_000;
 
 /** Where a document came from. */
 interface Origin {
   /** The document's own bytes. */
   readonly bytes: Uint8Array;
   readonly submitted: NonNullable<SoundDocument['original']>;
-  /** What was submitted, in a form that does not depend on how it was saved. */
-  readonly content: Uint8Array | string;
+  /** Of what was submitted, in a form that does not depend on how it was saved. */
+  readonly contentSha256: SoundDocument['contentSha256'];
   readonly awaits?: readonly Citation[];
   /** Turns the findings on the document into all the findings on what was submitted. */
   readonly trace?: (findings: readonly Finding[]) => Finding[];
@@ -86,53 +84,39 @@ export class Examiner {
     const bytes = typeof xml === 'string' ? content : xml;
     return this.judge(routing, document, context, {
       bytes,
-      content,
+      contentSha256: sha256(content),
       submitted: { bytes, mediaType: 'application/xml' },
     });
   }
 
   /** The XML that the rail writes is judged exactly as a caller's would be. */
   private examineJson(
-    { json, citedIds }: JsonSubmission,
+    submission: JsonSubmission,
     named: Routing | undefined,
     context: ReadContext,
   ): Examination {
-    const extensions = this.rails.flatMap(({ model }) => model?.extension ?? []);
-    const { invoice, findings: ofModel } = parseInvoice(JSON.parse(json), extensions);
-    if (!invoice) return invalid(named, ofModel.map(inBody));
+    const { routing, findings: earlier, written } = writeSubmission(this.rails, submission, named, context);
+    if (!routing || !written) return invalid(routing, earlier.map(inBody));
 
-    const routing = named ?? routeJson(this.rails, invoice);
-    const { route, format, model } = routing.rail;
-    checkOptions(routing.rail, context.options);
-    if (!model) {
-      return invalid(routing, [
-        builtInError('wrong-document', '/invoice', `${route} takes only ${format.description}.`),
-      ]);
-    }
-    const { invoice: citing, awaits } = withCitedIds(invoice, model, citedIds);
-    const { document: written, findings: ofWriter } = model.render(citing, context);
-    const earlier = [...ofModel, ...foreignExtensions(invoice, model.extension), ...ofWriter];
-    if (!written) return invalid(routing, earlier.map(inBody));
-    const bytes = Buffer.from(written.xml);
-    if (bytes.length > MAX_WRITTEN_BYTES) {
-      const message = `As XML it has ${bytes.length} bytes, and the limit is ${MAX_WRITTEN_BYTES}. Split the invoice.`;
-      return invalid(routing, [builtInError('too-large', '/invoice', message)]);
-    }
-
-    return this.judge(routing, parseXml(written.xml), context, {
+    const { document, bytes, contentSha256, awaits } = written;
+    const examination = this.judge(routing, parseXml(document.xml), context, {
       bytes,
-      submitted: { bytes: Buffer.from(json), mediaType: 'application/json' },
-      content: JSON.stringify(invoice, membersInOrder),
-      awaits: awaits.length > 0 ? awaits : undefined,
-      trace: (findings) =>
-        withoutEchoes(
-          earlier,
-          findings.map((finding) => written.trace(finding)),
-        ).map(inBody),
+      submitted: { bytes: Buffer.from(submission.json), mediaType: 'application/json' },
+      contentSha256,
+      awaits,
+      trace: (findings) => traceAll(earlier, document, findings).map(inBody),
     });
+    if (!hasErrors(earlier)) return examination;
+    // A draft's summary and deadline may rest on stand-ins.
+    return { report: { ...examination.report, summary: undefined, deadline: undefined } };
   }
 
-  private judge(routing: Routing, document: XmlDocument, context: ReadContext, origin: Origin): Examination {
+  private judge(
+    routing: Routing,
+    document: XmlDocument,
+    context: ReadContext,
+    origin: Origin,
+  ): Exclude<Examination, { refusal: unknown }> {
     const { route, format, clock } = routing.rail;
     const { reading, findings: builtIn } = format.read(document, context);
     const unfit = (reading ? checkSummary(reading.summary) : []).map((message) =>
@@ -147,7 +131,7 @@ export class Examiner {
     const report = { ...judged, summary, deadline: clock && deadlineFor(clock, summary) };
     if (report.verdict === 'invalid') return { report };
     const original = Buffer.compare(bytes, origin.submitted.bytes) === 0 ? undefined : origin.submitted;
-    const sums = { sha256: sha256(bytes), contentSha256: sha256(origin.content) };
+    const sums = { sha256: sha256(bytes), contentSha256: origin.contentSha256 };
     return {
       report,
       document: {
@@ -185,19 +169,7 @@ function invalid(routing: Routing | undefined, findings: readonly Finding[]): Ex
   return { report: reportOf(routing, { findings }) };
 }
 
-/** A check that the model has made already is made again on the XML, and is worth saying once. */
-function withoutEchoes(earlier: readonly Finding[], later: readonly Finding[]): Finding[] {
-  const keyOf = ({ rule, severity, path }: Finding): string => `${rule} ${severity} ${path}`;
-  const said = new Set(earlier.map(keyOf));
-  return [...earlier, ...later.filter((finding) => !said.has(keyOf(finding)))];
-}
-
 /** The model points from the invoice, and a caller's pointer starts at the request's body. */
 function inBody(finding: Finding): Finding {
   return { ...finding, path: `/invoice${finding.path}` };
-}
-
-function membersInOrder(_: string, value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
