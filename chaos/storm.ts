@@ -95,7 +95,7 @@ function blowsOf({ fleet, billing, receiver, seed }: Scene): Record<string, () =
       for (const kind of ['expire_tokens', 'rotate_keys'])
         await fleet.deployment.sandbox.fault({ route: 'PL-KSEF', kind });
     },
-    async 'Operator retried everything open'() {
+    async 'Operator retried open invoices'() {
       for (const client of billing.clients.keys()) {
         await billing.expect(client, (api) => api.post('/care/retry', {}));
         for (const status of ['queued', 'reconciling']) {

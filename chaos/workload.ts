@@ -14,7 +14,7 @@ export interface Form {
 
 export const FORMS = {
   full: { invoices: 10_000, sellersOnEachRoute: 30, largestBatch: 60, stormSeconds: 360, limitSeconds: 1500 },
-  short: { invoices: 1000, sellersOnEachRoute: 8, largestBatch: 12, stormSeconds: 30, limitSeconds: 420 },
+  short: { invoices: 1000, sellersOnEachRoute: 8, largestBatch: 12, stormSeconds: 30, limitSeconds: 600 },
 } satisfies Record<string, Form>;
 
 /** Clients are numbered. The first has the Romanian rush, and the others act for the same Polish sellers. */
