@@ -99,6 +99,40 @@ describe('receiving', () => {
     await holds(1, { step: 31 * SECOND, limit: 31 * SECOND });
   });
 
+  it('says what it has missed after more than 60 days away', async () => {
+    await company.register({ receive: true });
+    await gateway.runUntil(async () => (await syncState())?.synced_at);
+    const { synced_at } = await syncState();
+    gateway.time.advance(59 * 24 * HOUR);
+    await gateway.runUntil(async () => (await syncState()).synced_at > synced_at);
+    expect(await inbox()).toEqual([]);
+
+    gateway.time.advance(61 * 24 * HOUR);
+    const [{ id, verdict }] = await holds(1);
+    expect(verdict).toBe('unreadable');
+    expect(JSON.stringify((await company.api.get(`/inbox/${id}`)).body)).toContain('were not fetched');
+    gateway.time.advance(MINUTE);
+    await gateway.settle();
+    expect(await inbox()).toHaveLength(1);
+  });
+
+  it("brings a buyer's message to care, and leaves the invoice standing", async () => {
+    await company.register({ receive: true });
+    const sent = await company.deliver();
+    const message = 'Marfa "A" & B nu a sosit';
+    await company.fault({
+      kind: 'buyer_message',
+      seller: company.id,
+      with: { index: sent.rail_id, message },
+    });
+    expect(await company.untilInCare(sent)).toMatchObject({
+      status: 'accepted',
+      reason: 'warned',
+      error: { code: 'RASP', message: expect.stringContaining(message) },
+    });
+    expect(await inbox()).toEqual([]);
+  });
+
   it('flags what cannot be unpacked or no longer be downloaded', async () => {
     await seed(1, { from: ago(2 * HOUR) });
     await seed(

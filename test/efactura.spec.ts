@@ -86,6 +86,13 @@ describe('a delivery', () => {
     expect(company.calls('send').map(({ request }) => request.query.get('cif'))).toEqual(['99999925']);
   });
 
+  it("takes no proxy's HTTP 400 for a verdict", async () => {
+    await company.fault({ kind: 'outage', operation: 'send', status: 400 });
+    expect(await company.until('accepted', await company.submit(), { step: 16 * SECOND })).toMatchObject({
+      failures: 1,
+    });
+  });
+
   it('turns the error file into findings, and keeps it', async () => {
     await company.fault({
       kind: 'reject',
@@ -145,6 +152,13 @@ describe('an error inside HTTP 200', () => {
     await company.until('reconciling', invoice);
     await company.until('accepted', invoice);
     expect(await company.ledger()).toEqual(ONCE);
+  });
+
+  it('that hides one upload from a credential with rights holds up no other invoice', async () => {
+    await scriptError('status', 'Nu aveti dreptul de inteorgare pentru id_incarcare= 1');
+    await company.deliver('reconciling');
+    expect((await company.credential()).refused_at).toBeNull();
+    await company.deliver();
   });
 
   it('about an expired download leaves the invoice accepted, without a receipt', async () => {
@@ -313,6 +327,12 @@ describe('a duplicate notice', () => {
     const invoice = company.invoice();
     const index = await company.uploadElsewhere(ciusRo(invoice).replace(/\n */g, '\r\n'));
     expect(await company.deliver('accepted', invoice)).toMatchObject({ rail_id: index });
+  });
+
+  it('accepts the same invoice as another client sent it', async () => {
+    const invoice = company.invoice();
+    const { rail_id } = await (await company.atAnotherClient()).deliver('accepted', invoice);
+    expect(await company.deliver('accepted', invoice)).toMatchObject({ rail_id });
   });
 
   it('rejects another invoice under the same number', async () => {

@@ -258,6 +258,25 @@ describe('receiving', () => {
     await buyer.inbox(3, MINUTE);
   });
 
+  it("does not store a proxy's page in place of an invoice", async () => {
+    const buyer = await newBuyer();
+    await gateway.settle();
+    await buyer.arrives('<a/>');
+    const { seller } = (await buyer.api.get('/credentials')).body.data[0];
+    await fault({ kind: 'garbage', operation: 'flow', seller, count: 1 });
+    const [item] = await buyer.inbox(1, 20_000);
+    expect((await buyer.api.get(`/inbox/${item.id}/original`)).bytes.toString()).toBe('<a/>');
+  });
+
+  it("keeps a new platform's ids apart from those of the last", async () => {
+    const buyer = await newBuyer();
+    await buyer.arrives('<a/>');
+    const [{ rail_id }] = await buyer.inbox(1);
+    const flow_url = 'https://another.invalid';
+    await buyer.api.post('/credentials', { route, seller: buyer.siren, receive: true, flow_url });
+    expect((await buyer.inbox(2))[0].rail_id).toBe(`another.invalid/${rail_id}`);
+  });
+
   it('keeps and flags what it cannot read, a lifecycle message included', async () => {
     const buyer = await newBuyer();
     await buyer.arrives('%PDF-1.7 cut short', { syntax: 'Factur-X' });

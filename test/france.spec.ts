@@ -163,6 +163,38 @@ describe('sending', () => {
   });
 });
 
+describe('a credential that is replaced in mid-flight', () => {
+  async function afterLostReply(replacement) {
+    const seller = company(newSiren());
+    await fault({ kind: 'lost_reply', operation: 'send', count: 1 });
+    await fault({ kind: 'search_lag', ms: 8000 });
+    const invoice = await until(await submit({ seller }), 'reconciling');
+    await gateway.api.post('/credentials', { route, seller: seller.legal_id, ...replacement });
+    return invoice;
+  }
+
+  it('still finds the flow by the tracking id that it was sent with', async () => {
+    const invoice = await until(await afterLostReply({ tracking_id: 'number' }), 'accepted', 3000);
+    expect(await ledgerOf(invoice)).toMatchObject([{ copies: 1 }]);
+  });
+
+  it('sends nothing to another platform until a person says so', async () => {
+    const invoice = await afterLostReply({ flow_url: 'https://another.invalid' });
+    await gateway.runUntil(async () => (await read(invoice.id)).care_reason, { step: 3000 });
+    expect(await read(invoice.id)).toMatchObject({
+      status: 'reconciling',
+      error: { code: 'platform-changed' },
+    });
+    await gateway.api.post(`/invoices/${invoice.id}/retry`, { resend: true });
+    await until(invoice, 'accepted', 3000);
+  });
+
+  it('is not refused for one flow that it may not read', async () => {
+    await fault({ kind: 'outage', status: 403, operation: 'flow', count: 1 });
+    await delivered({ seller: company(newSiren()) });
+  });
+});
+
 describe('lifecycle statuses', () => {
   async function announce(invoice, code, more = {}) {
     await fault({ kind: 'lifecycle', number: invoice.number, code, with: more });
@@ -208,6 +240,7 @@ describe('lifecycle statuses', () => {
   it.each([
     [213, 'DOUBLON', 'The first one stands'],
     [200, 'NON_TRANSMISE', 'no platform'],
+    [501, 'IRR_SYNTAX', 'inadmissible'],
   ])('flags %i %s without undoing the delivery', async (code, reason, words) => {
     const invoice = await delivered();
     await fault({ kind: 'lifecycle', number: invoice.number, code, with: { reason } });

@@ -1,9 +1,13 @@
 import type { Calendar, Count } from './calendar';
 import { type Day, endOfDay, startOfDay } from './day';
 
+/** What a deadline may depend on. An invoice's summary has it all. */
 export interface InvoiceDates {
   readonly issueDate: Day;
   readonly supplyDate?: Day;
+  /** An ordinary invoice, if left out. */
+  readonly type?: 'invoice' | 'credit_note' | 'correction' | 'advance';
+  readonly total?: string;
 }
 
 export interface DeadlineRule {
@@ -15,7 +19,7 @@ export interface DeadlineRule {
   /** The first and last issue dates that the rule governs; open when left out. */
   readonly from?: Day;
   readonly until?: Day;
-  /** Undefined when the invoice lacks a date that this rule counts from. */
+  /** Undefined when the rule does not bind this invoice, as when it lacks the date to count from. */
   count(dates: InvoiceDates, calendar: Calendar): Count | undefined;
 }
 

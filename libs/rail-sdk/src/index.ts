@@ -2,6 +2,7 @@
 export * from '#clock';
 export * from '#invoice';
 export * from '#xml';
+export * from './client';
 export * from './conformance';
 export * from './contract/caps';
 export * from './contract/claim';
@@ -24,7 +25,6 @@ export * from './contract/simulator';
 export * from './contract/transport';
 export * from './contract/values';
 export * from './signer/signer';
-export * from './halt';
 export * from './simulation';
 export * from './standards/packs';
 export * from './standards/rules';

@@ -47,6 +47,13 @@ describe('ValidatorPool', () => {
     expect(await examine('spin')).toEqual([expect.stringContaining('limit of 0.3 seconds')]);
   });
 
+  it('flags a received file that cannot be opened within a limit', async () => {
+    open({ timeMs: 300 });
+    expect(await pool.unwrap('ANY', 'spin' as any)).toEqual({
+      unreadable: expect.stringContaining('0.3 seconds'),
+    });
+  });
+
   it('stops a document at the memory limit, and spares its neighbours', async () => {
     open({ heapMb: 32 });
     expect(await examine('a', 'hoard', 'b')).toEqual(['a', expect.stringContaining('limit of 32 MB'), 'b']);

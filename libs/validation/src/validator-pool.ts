@@ -4,7 +4,8 @@ import limitConcurrency from 'p-limit';
 import { Piscina } from 'piscina';
 import { loggable, Problem } from '#kernel';
 import type { ParsedInvoice } from '#invoice';
-import type { Circumstances, Examination, ModelRequest, Submission } from '#validation/engine';
+import type { Unwrapped } from '#rail-sdk';
+import type { Circumstances, Examination, ModelRequest, Submission, UnwrapRequest } from '#validation/engine';
 
 export interface PoolLimits {
   readonly threads: number;
@@ -92,6 +93,15 @@ export class ValidatorPool {
     if (invoice) return { invoice, findings };
     throw new Problem(422, 'unreadable', 'The document cannot be read as an invoice.', {
       members: { findings },
+    });
+  }
+
+  /** Opens a received file. One that overruns a limit is unreadable. */
+  unwrap(route: string, original: Uint8Array): Promise<Unwrapped> {
+    const request: UnwrapRequest = { route, original };
+    return this.perform<Unwrapped>('unwrapDocument', request, original.length).catch((error: unknown) => {
+      if (error instanceof Problem && error.slug === 'too-complex') return { unreadable: error.detail };
+      throw error;
     });
   }
 

@@ -6,3 +6,5 @@ module.exports = ({ submissions }) =>
     while (xml === 'spin');
     return xml === 'throw' ? { error: new TypeError('A bug') } : { report: { route: xml } };
   });
+
+module.exports.unwrapDocument = ({ original }) => module.exports({ submissions: [{ xml: original }] });

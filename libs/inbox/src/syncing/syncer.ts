@@ -1,9 +1,10 @@
 import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Credentials } from '#clients';
 import { LADDER_MS, LeaseLost } from '#delivery';
-import { Chores, HOUR, loggable, Rails, SECOND, Time } from '#kernel';
+import { Chores, HOUR, loggable, Problem, Rails, SECOND, Time } from '#kernel';
 import { RailHost } from '#rail-host';
-import type { Receiver, Sync, SyncOutcome } from '#rail-sdk';
+import type { Arrivals, InboundDocument, Receiver, Sync, SyncOutcome } from '#rail-sdk';
+import { ValidatorPool } from '#validation';
 import { Mailboxes } from '../mailboxes';
 import { type Ending, type LeasedSync, SyncStore } from './sync-store';
 
@@ -21,6 +22,7 @@ export class Syncer implements OnModuleInit, OnModuleDestroy {
     private readonly mailboxes: Mailboxes,
     private readonly credentials: Credentials,
     private readonly host: RailHost,
+    private readonly pool: ValidatorPool,
     private readonly rails: Rails,
     private readonly time: Time,
     private readonly chores: Chores,
@@ -75,13 +77,17 @@ export class Syncer implements OnModuleInit, OnModuleDestroy {
         message: 'The credential does not work. Post a new one to /credentials.',
       };
     }
+    const mailbox = this.mailboxes.of(leased);
+    const opened = async (arrivals: Arrivals): Promise<Arrivals> =>
+      receiver.unwrap ? this.unwrap(leased.route, arrivals) : arrivals;
     const sync: Sync = {
-      ...this.mailboxes.of(leased),
+      known: (railIds) => mailbox.known(railIds),
+      store: async (arrivals) => mailbox.store(await opened(arrivals)),
       cursor: this.syncs.cursorOf(leased),
       since: leased.since,
       wantsDocuments: leased.wantsDocuments,
       request: leased.requestId ? { from: leased.requestFrom ?? undefined } : undefined,
-      commit: (cursor, arrivals = {}) => this.syncs.commit(leased, cursor, arrivals),
+      commit: async (cursor, arrivals = {}) => this.syncs.commit(leased, cursor, await opened(arrivals)),
     };
     const lane = await this.host.forLane(this.rails.get(leased.route), leased, credential);
     // A sync may probe, or a company that only receives would wait behind an open breaker for ever.
@@ -99,8 +105,21 @@ export class Syncer implements OnModuleInit, OnModuleDestroy {
     return outcome;
   }
 
+  private async unwrap(route: string, { documents = [], answers }: Arrivals): Promise<Arrivals> {
+    const opened: InboundDocument[] = [];
+    for (const document of documents) {
+      const isOpen = document.xml !== undefined || document.unreadable !== undefined;
+      opened.push(
+        isOpen ? document : { ...document, ...(await this.pool.unwrap(route, document.original.bytes)) },
+      );
+    }
+    return { documents: opened, answers };
+  }
+
   private surprise({ route, id }: LeasedSync, error: unknown): SyncOutcome {
     if (error instanceof LeaseLost) return { kind: 'unfinished', resumeAt: this.time.now() };
+    if (error instanceof Problem && error.slug === 'busy')
+      return { kind: 'unfinished', resumeAt: this.time.after(5 * SECOND) };
     this.logger.error({ route, sync: id, error: loggable(error) }, 'A sync failed');
     return {
       kind: 'temporary',

@@ -19,6 +19,9 @@ export interface InboundDocument {
   readonly details?: JsonObject;
 }
 
+/** What only a look inside a document can tell. */
+export type Unwrapped = Pick<InboundDocument, 'xml' | 'unreadable' | 'details'>;
+
 /** `refused` is the buyer's word and `rejected` a platform's. Both go to care; a rejection frees the number. */
 export const BUYER_STATUSES = [
   'deposited',
@@ -107,6 +110,12 @@ export interface Receiver<Credential> {
   everyMs(mode: Mode): number;
   /** The rail has later answers, so a company that has sent invoices is synced even with receiving off. */
   readonly hasAnswers?: boolean;
+  /**
+   * Opens each document that `sync` hands over with neither `xml` nor `unreadable`. It runs in a validation
+   * worker and makes no call, so a stranger's file cannot stall delivery. One that overruns the worker's time or
+   * heap, or makes this throw, is kept and flagged. Buffers lie outside the heap: cap what you unpack.
+   */
+  unwrap?(original: Buffer): Promise<Unwrapped>;
   /** One worker at a time runs it for a company. A page that failed must never be taken for an empty one. */
   sync(sync: Sync, context: RailContext<Credential>): Promise<SyncOutcome>;
 }

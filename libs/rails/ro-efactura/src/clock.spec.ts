@@ -18,6 +18,20 @@ it.each([
   expect(deadlineFor(clock, { issueDate, supplyDate })).toMatchObject({ endsAt: new Date(endsAt), rule });
 });
 
+it.each([
+  ['credit_note', '10.00', '2026-02-28', '2026-10-27'],
+  ['correction', '10.00', '2026-02-28', '2026-10-27'],
+  ['invoice', '-10.00', '2026-02-28', '2026-10-27'],
+  ['credit_note', '10.00', '2026-09-30', '2026-10-22'],
+] as const)(
+  'a %s of %s for a supply on %s is not late before it is issued',
+  (type, total, supplyDate, lastDay) => {
+    expect(deadlineFor(clock, { issueDate: '2026-10-20', supplyDate, type, total })).toMatchObject({
+      lastDay,
+    });
+  },
+);
+
 it('names the days that it skipped', () => {
   expect(deadlineFor(clock, { issueDate: '2026-04-09' })?.skipped.map(({ reason }) => reason)).toEqual([
     'Good Friday',

@@ -1,4 +1,13 @@
-import { addDays, Calendar, type Day, type Holiday, type LegalClock, orthodoxEaster } from '#rail-sdk';
+import {
+  addDays,
+  Calendar,
+  type Count,
+  type Day,
+  type Holiday,
+  type InvoiceDates,
+  type LegalClock,
+  orthodoxEaster,
+} from '#rail-sdk';
 
 export const BUCHAREST = 'Europe/Bucharest';
 
@@ -35,6 +44,21 @@ function issuingLimit(supplyDate: Day): Day {
   return `${inNextMonth.slice(0, 7)}-15`;
 }
 
+/**
+ * A document that amends another repeats its supply date, however long ago that was, and cannot be late
+ * before it exists. So this limit binds it only while it can still be met.
+ */
+function countFromSupply(
+  { issueDate, supplyDate, type, total }: InvoiceDates,
+  calendar: Calendar,
+): Count | undefined {
+  if (supplyDate === undefined) return undefined;
+  const count = calendar.addWorkingDays(issuingLimit(supplyDate), 5);
+  // A reversal is commonly written as an ordinary invoice with a negative total.
+  const amends = type === 'credit_note' || type === 'correction' || total?.startsWith('-');
+  return amends && count.lastDay < issueDate ? undefined : count;
+}
+
 export const clock: LegalClock = {
   timeZone: BUCHAREST,
   calendar: new Calendar(publicHolidays),
@@ -61,8 +85,7 @@ export const clock: LegalClock = {
         'An invoice must reach e-Factura within five working days of the last day for issuing it: the 15th of the month after the supply.',
       source: 'OUG 120/2021, art. 10(7); Fiscal Code, art. 319(16)',
       from: '2026-01-01',
-      count: ({ supplyDate }, calendar) =>
-        supplyDate === undefined ? undefined : calendar.addWorkingDays(issuingLimit(supplyDate), 5),
+      count: countFromSupply,
     },
   ],
 };

@@ -8,3 +8,4 @@ export * from './packs/install';
 export * from './report';
 export * from './sha256';
 export * from './read-model';
+export * from './unwrap';

@@ -19,7 +19,6 @@ const STATUSES = new Map<string, readonly [BuyerStatus, rank: number]>([
   ['212', ['paid', 5]],
   ['210', ['refused', 6]],
   ['213', ['rejected', 7]],
-  ['501', ['rejected', 7]],
 ]);
 
 interface Received {
@@ -63,12 +62,13 @@ export function answersIn(
 }
 
 function warningOf(code: string, reasons: readonly string[]): string | undefined {
-  const isDuplicate =
-    reasons.length > 0 && reasons.every((reason) => reason === 'DOUBLON' || reason === 'REJ_UNI');
-  if (code === '213' && isDuplicate)
+  if (code === '213' && (reasons.includes('DOUBLON') || reasons.includes('REJ_UNI')))
     return 'A platform rejected a second invoice with this number as a duplicate. The first one stands.';
   if (reasons.includes('NON_TRANSMISE'))
     return 'The invoice is deposited, but the buyer has no platform to receive it. Send the buyer a copy.';
+  // It is about a file, which may have been a status or a repeat, so it must not free the invoice's number.
+  if (code === '501')
+    return 'A platform found a file about this invoice inadmissible. Ask yours whether the invoice stands.';
   return code === '221' ? "The invoice could not be routed to the buyer's platform." : undefined;
 }
 

@@ -29,3 +29,10 @@ export function addressesOf({ mode, sandboxUrl, credential }: PlatformContext): 
     directoryUrl: `${sandboxUrl}/directory-service`,
   };
 }
+
+/** For OAuth2's Basic client authentication. */
+export const basicOf = ({ clientId, clientSecret }: Account): string =>
+  btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
+
+/** Tells one platform from another: each has flow ids of its own, and knows nothing of another's flows. */
+export const platformOf = ({ flowUrl }: Account): string => URL.parse(flowUrl)?.host ?? '';

@@ -1,16 +1,20 @@
 import type { ZodType } from 'zod';
 import {
-  Halt,
+  dropToken,
   type HttpReply,
   type HttpRequest,
   type Interruption,
+  jsonIn,
   type JsonObject,
+  refused,
+  replyOf,
+  temporary,
   type Unknown,
 } from '#rail-sdk';
 import type { Group } from '../caps';
 import type { PlatformContext } from './account';
-import { bodyOf, causeOf, refused, temporary, UNREADABLE } from './errors';
-import { accessToken, dropToken } from './token';
+import { causeOf, UNREADABLE } from './errors';
+import { accessToken, TOKEN_KEY } from './token';
 
 export interface Call extends HttpRequest {
   readonly group: Group;
@@ -25,9 +29,7 @@ export const posting = (json: JsonObject): Pick<Call, 'method' | 'headers' | 'bo
 
 /** A call that cannot file anything. It gives the platform's reply, whatever its status, or halts. */
 export async function ask(context: PlatformContext, call: Call): Promise<HttpReply> {
-  const result = await authorized(context, call, (request) => context.http.ask(request));
-  if (result.kind !== 'reply') throw new Halt(result);
-  return result;
+  return replyOf(await authorized(context, call, (request) => context.http.ask(request)));
 }
 
 /** A call that may file a document. */
@@ -36,15 +38,10 @@ export function file(context: PlatformContext, call: Call): Promise<HttpReply | 
 }
 
 /** Halts unless the reply is a success of that shape. */
-export async function askFor<Body>(
-  context: PlatformContext,
-  shape: ZodType<Body>,
-  call: Call,
-): Promise<Body> {
-  const reply = await ask(context, call);
+export function successIn<Body>(reply: HttpReply, shape: ZodType<Body>, context: PlatformContext): Body {
   if (reply.status >= 300)
     throw (reply.status === 403 ? refused : temporary)(causeOf(reply, context.credential));
-  const body = bodyOf(reply, shape);
+  const body = jsonIn(reply.body, shape);
   if (body === undefined) throw temporary(UNREADABLE);
   return body;
 }
@@ -67,8 +64,11 @@ async function authorized<Result extends HttpReply | Unknown | Interruption>(
         authorization: `Bearer ${token}`,
       },
     });
-    if (result.kind !== 'reply' || result.status !== 401) return result;
-    await dropToken(context, token);
+    if (result.kind !== 'reply' || result.status < 300) return result;
+    // An error's words are shown to the client, and some servers quote the token in them.
+    if (result.status !== 401)
+      return { ...result, body: Buffer.from(result.body.toString().replaceAll(token, '…')) };
+    await dropToken(context.store, TOKEN_KEY, token);
     if (renewed)
       throw refused({ code: 'http-401', message: 'The platform refuses a token that it has just granted.' });
   }

@@ -1,8 +1,7 @@
-import type { CredentialField, CredentialSpec, CredentialValues } from '#rail-sdk';
+import { type CredentialField, type CredentialSpec, type CredentialValues, untilHalted } from '#rail-sdk';
 import { readCompanyId } from '../identifiers';
 import type { Account } from './account';
-import { untilHalted } from './errors';
-import { searchPage } from './flows';
+import { checkAccess } from './flows';
 
 const FIELDS: readonly CredentialField[] = [
   {
@@ -105,12 +104,7 @@ export const credential: CredentialSpec<Account> = {
 
   account: ({ flowUrl, clientId }) => `${flowUrl} ${clientId}`,
 
-  /** A search, since a health check may need no token. */
-  verify: (context) =>
-    untilHalted(async () => {
-      await searchPage(context, 'flows', { where: { updatedAfter: context.now().toISOString() } });
-      return { kind: 'verified' };
-    }),
+  verify: (context) => untilHalted(checkAccess(context).then(() => ({ kind: 'verified' }) as const)),
 };
 
 /** Plain HTTP is for a test platform on one's own network, which the outbound guard must also allow. */

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Cause, HttpReply } from '#rail-sdk';
+import { after, type Cause, HOUR, type HttpReply, jsonIn, temporary } from '#rail-sdk';
 import { addressesOf, type PlatformContext } from './account';
 import { ask, type Call, posting } from './call';
-import { bodyOf, causeOf, temporary } from './errors';
+import { causeOf } from './errors';
 import { PAGE_SIZE } from './flows';
 
-const REMEMBERED_MS = 3_600_000;
+const REMEMBERED_MS = HOUR;
 const MAX_ALTERNATIVES = 10;
 const NOT_IMPLEMENTED = 501;
 
@@ -14,6 +14,7 @@ const line = z.object({
   directoryLineStatus: z.string().nullish(),
 });
 type Line = z.infer<typeof line>;
+const afnorError = z.object({ errorCode: z.string() });
 const lines = z.object({ results: z.array(line) });
 
 /**
@@ -27,18 +28,19 @@ export async function checkAddress(context: PlatformContext, address: string): P
 
   const url = `${directoryUrl}/v1/directory-line`;
   const reply = await consult(context, { method: 'GET', url: `${url}/code:${encodeURIComponent(address)}` });
-  const stated = reply.status === 200 ? bodyOf(reply, line)?.directoryLineStatus : undefined;
+  const stated = reply.status === 200 ? jsonIn(reply.body, line)?.directoryLineStatus : undefined;
   // Only the search tells of a line that is still to come, and of the company's other addresses.
   const listed = stated === 'Enabled' ? [] : await linesOfCompany(context, url, address.slice(0, 9));
+  // A bare 404 may only mean that the platform has no such call, or that the credential's address is wrong.
+  const isUnlisted = reply.status === 404 && (listed ?? jsonIn(reply.body, afnorError)) !== undefined;
   const status =
     stated ??
-    listed.find(({ addressingIdentifier }) => addressingIdentifier === address)?.directoryLineStatus ??
-    (reply.status === 404 ? 'Unlisted' : undefined);
+    listed?.find(({ addressingIdentifier }) => addressingIdentifier === address)?.directoryLineStatus ??
+    (isUnlisted ? 'Unlisted' : undefined);
 
-  if (status === 'Enabled')
-    await context.store.set(key, true, new Date(context.now().getTime() + REMEMBERED_MS));
+  if (status === 'Enabled') await context.store.set(key, true, after(context.now(), REMEMBERED_MS));
   else if (status === 'Disabled' || status === 'Upcoming' || status === 'Unlisted')
-    return unreachable(address, status, listed);
+    return unreachable(address, status, listed ?? []);
   else context.warn('The directory does not say whether an address can be reached', { status: reply.status });
   return undefined;
 }
@@ -50,11 +52,15 @@ async function consult(context: PlatformContext, call: Omit<Call, 'group'>): Pro
   return reply;
 }
 
-/** Empty where the platform offers no such search. */
-async function linesOfCompany(context: PlatformContext, url: string, siren: string): Promise<Line[]> {
+/** Undefined where the platform offers no such search. */
+async function linesOfCompany(
+  context: PlatformContext,
+  url: string,
+  siren: string,
+): Promise<Line[] | undefined> {
   const search = { filters: { siren: { op: 'strict', value: siren } }, limit: PAGE_SIZE };
   const reply = await consult(context, { url: `${url}/search`, ...posting(search) });
-  return bodyOf(reply, lines)?.results ?? [];
+  return jsonIn(reply.body, lines)?.results;
 }
 
 function unreachable(address: string, status: string, listed: readonly Line[]): Cause {

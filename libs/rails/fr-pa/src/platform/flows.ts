@@ -1,13 +1,16 @@
 import { z } from 'zod';
-import type { HttpReply, Interruption, JsonObject, Unknown } from '#rail-sdk';
+import { type HttpReply, type Interruption, type JsonObject, temporary, type Unknown } from '#rail-sdk';
 import type { Group } from '../caps';
 import { addressesOf, type PlatformContext } from './account';
-import { ask, askFor, file, posting } from './call';
+import { ask, file, posting, successIn } from './call';
+import { causeOf, UNREADABLE } from './errors';
 
 /** The API's own limit on a file. */
 const MAX_FILE_BYTES = 100 * 2 ** 20;
 const TRANSFER_TIMEOUT_MS = 120_000;
 export const PAGE_SIZE = 100;
+/** HTML or JSON. */
+const NOT_A_DOCUMENT = /^\s*(<!doctype html|<html|\{)/i;
 
 const instant = z.string().refine((text) => !Number.isNaN(Date.parse(text)));
 
@@ -31,11 +34,16 @@ const flow = z.looseObject({
 });
 export type Flow = z.infer<typeof flow>;
 
-const page = z.object({
-  results: z.array(flow),
-  nextCursor: z.string().nullish(),
-  limit: z.number().nullish(),
-});
+/** The API may leave `results` out. That is an empty page only where the rest shows it to be a page at all. */
+const page = z
+  .object({
+    results: z.array(flow).nullish(),
+    nextCursor: z.string().nullish(),
+    limit: z.number().nullish(),
+    filters: z.unknown().optional(),
+  })
+  .refine(({ results, limit, filters }) => results ?? limit ?? filters)
+  .transform(({ results, nextCursor, limit }) => ({ results: results ?? [], nextCursor, limit }));
 export type Page = z.infer<typeof page>;
 
 export const submission = z.object({ flowId: z.string().min(1) });
@@ -75,29 +83,44 @@ export async function submitFlow(
   });
 }
 
-export function getFlow(context: PlatformContext, flowId: string): Promise<Flow> {
-  return askFor(context, flow, { group: 'flows', method: 'GET', url: flowUrl(context, flowId) });
+export async function getFlow(context: PlatformContext, flowId: string): Promise<Flow> {
+  const reply = await ask(context, { group: 'flows', method: 'GET', url: flowUrl(context, flowId) });
+  if (reply.status !== 403) return successIn(reply, flow, context);
+  // A flow that a former credential sent may be hidden from this one. That must not stop the lane.
+  await checkAccess(context);
+  throw temporary(causeOf(reply, context.credential));
 }
 
 /** Always the original: a platform need offer no conversion. */
-export function downloadFlow(context: PlatformContext, group: Group, flowId: string): Promise<HttpReply> {
-  return ask(context, {
+export async function downloadFlow(context: PlatformContext, group: Group, flowId: string): Promise<Buffer> {
+  const reply = await ask(context, {
     group,
     method: 'GET',
     url: `${flowUrl(context, flowId)}?docType=Original`,
     maxReplyBytes: MAX_FILE_BYTES,
     timeoutMs: TRANSFER_TIMEOUT_MS,
   });
+  if (reply.status !== 200) throw temporary(causeOf(reply, context.credential));
+  // A flow is downloaded once, so a proxy's page that was stored in its place would lose it for good.
+  if (reply.body.length === 0 || NOT_A_DOCUMENT.test(reply.body.toString('latin1', 0, 256)))
+    throw temporary(UNREADABLE);
+  return reply.body;
 }
 
-export function searchPage(
+export async function searchPage(
   context: PlatformContext,
   group: Group,
   search: { readonly where: JsonObject; readonly cursor?: string },
 ): Promise<Page> {
-  return askFor(context, page, {
-    group,
-    url: `${flowsUrl(context)}/search`,
-    ...posting({ limit: PAGE_SIZE, ...search }),
-  });
+  const url = `${flowsUrl(context)}/search`;
+  return successIn(
+    await ask(context, { group, url, ...posting({ limit: PAGE_SIZE, ...search }) }),
+    page,
+    context,
+  );
+}
+
+/** Halts unless the credential works. It is a search, since a health check may need no token. */
+export async function checkAccess(context: PlatformContext): Promise<void> {
+  await searchPage(context, 'flows', { where: { updatedAfter: context.now().toISOString() } });
 }

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
-import { untilHalted } from './errors';
+import { untilHalted } from '#rail-sdk';
+import { checkAddress } from './directory';
+import { searchPage } from './flows';
 import { searchAll } from './search';
+import { TOKEN_KEY } from './token';
 
 const START = Date.parse('2027-01-01T00:00:00Z');
 
@@ -32,11 +35,12 @@ async function found(
     http: { ask },
   };
   const ids = new Set();
-  return untilHalted(async () => {
+  async function count() {
     for await (const page of searchAll(context, 'receiving', {}, START))
       for (const { flowId } of page) ids.add(flowId);
     return ids.size;
-  });
+  }
+  return untilHalted(count());
 }
 
 it('finds every flow without cursors, in any order, at any page size and with equal times', () =>
@@ -58,4 +62,36 @@ it('gives up on a platform that answers every search with the same full page', a
   const hours = Array.from({ length: 25 }, (_, hour) => hour * 3_600_000);
   let first;
   expect(await found(hours, (matching) => (first ??= matching))).toMatchObject({ code: 'search-incomplete' });
+});
+
+describe('a reply that the simulator never gives', () => {
+  const answering = (status, json): any => ({
+    mode: 'live',
+    credential: { flowUrl: '', directoryUrl: '/', clientId: 'id', clientSecret: 'a&b', headers: {} },
+    store: { get: async (key) => (key === TOKEN_KEY ? 'the-bearer' : undefined) },
+    http: { ask: async () => ({ kind: 'reply', status, body: Buffer.from(JSON.stringify(json)) }) },
+    warn() {},
+  });
+  const search = (status, json) => untilHalted(searchPage(answering(status, json), 'flows', { where: {} }));
+
+  it("means an unlisted address only if it is the directory's own 404", async () => {
+    expect(await checkAddress(answering(404, { error: 'No route' }), '200000008')).toBeUndefined();
+    expect(await checkAddress(answering(404, { errorCode: 'NOT_FOUND' }), '200000008')).toMatchObject({
+      code: 'address-unlisted',
+    });
+  });
+
+  it('is an empty page without `results` only if it is a page', async () => {
+    expect(await search(200, { limit: 100 })).toMatchObject({ results: [] });
+    expect(await search(200, { message: 'Try later' })).toMatchObject({ code: 'unreadable-reply' });
+  });
+
+  it('is quoted without the secrets that it echoes', async () => {
+    const errorMessage = `No: the-bearer a%26b ${btoa('id:a%26b')}`;
+    expect(await search(403, { errorCode: 'a&b', errorMessage })).toEqual({
+      kind: 'credential_refused',
+      code: '…',
+      message: 'The platform answered HTTP 403: No: … … …',
+    });
+  });
 });

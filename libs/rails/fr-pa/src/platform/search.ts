@@ -1,7 +1,6 @@
-import type { JsonObject } from '#rail-sdk';
+import { type JsonObject, temporary } from '#rail-sdk';
 import type { Group } from '../caps';
 import type { PlatformContext } from './account';
-import { temporary } from './errors';
 import { type Flow, type Page, PAGE_SIZE, searchPage } from './flows';
 
 /** What a platform gives when it pays no heed to `limit`. */

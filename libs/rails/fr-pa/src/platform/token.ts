@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { Halt, obtainOnce } from '#rail-sdk';
-import { addressesOf, type PlatformContext } from './account';
-import { bodyOf, causeOf, refused, temporary, UNREADABLE } from './errors';
+import { after, Halt, jsonIn, obtainOnce, refused, SECOND, temporary } from '#rail-sdk';
+import { addressesOf, basicOf, type PlatformContext } from './account';
+import { causeOf, UNREADABLE } from './errors';
 
-const KEY = 'access-token';
+export const TOKEN_KEY = 'access-token';
 /** The share of its life for which a token is used, so that it never expires in the middle of a call. */
 const USABLE_SHARE = 0.9;
 const UNSTATED_LIFE_SECONDS = 300;
@@ -17,29 +17,19 @@ export function accessToken(context: PlatformContext): Promise<string> {
   const { store } = context;
   return obtainOnce(
     store,
-    KEY,
-    () => store.get<string>(KEY),
+    TOKEN_KEY,
+    () => store.get<string>(TOKEN_KEY),
     async () => {
       const { access_token, expires_in } = await requestToken(context);
-      await store.set(
-        KEY,
-        access_token,
-        new Date(context.now().getTime() + expires_in * 1000 * USABLE_SHARE),
-      );
+      await store.set(TOKEN_KEY, access_token, after(context.now(), expires_in * SECOND * USABLE_SHARE));
       return access_token;
     },
   );
 }
 
-/** Leaves alone a newer token that another worker has stored meanwhile. */
-export async function dropToken({ store }: PlatformContext, dishonoured: string): Promise<void> {
-  if ((await store.get(KEY)) === dishonoured) await store.delete(KEY);
-}
-
 /** OAuth2's client credentials grant. */
 async function requestToken(context: PlatformContext): Promise<z.infer<typeof grant>> {
   const { clientId, clientSecret, secretIn, scope, headers } = context.credential;
-  const basic = btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
   const reply = await context.http.ask({
     group: 'token',
     method: 'POST',
@@ -48,7 +38,7 @@ async function requestToken(context: PlatformContext): Promise<z.infer<typeof gr
       ...headers,
       accept: 'application/json',
       'content-type': 'application/x-www-form-urlencoded',
-      ...(secretIn === 'basic' && { authorization: `Basic ${basic}` }),
+      ...(secretIn === 'basic' && { authorization: `Basic ${basicOf(context.credential)}` }),
     },
     body: new URLSearchParams({
       grant_type: 'client_credentials',
@@ -62,7 +52,7 @@ async function requestToken(context: PlatformContext): Promise<z.infer<typeof gr
     const cause = { code, message: `No token was granted. ${message}` };
     throw [400, 401, 403].includes(reply.status) ? refused(cause) : temporary(cause);
   }
-  const granted = bodyOf(reply, grant);
+  const granted = jsonIn(reply.body, grant);
   if (!granted) throw temporary(UNREADABLE);
   return granted;
 }

@@ -1,46 +1,35 @@
-import {
-  type Arrivals,
-  type InboundDocument,
-  isCii,
-  isUbl,
-  parseXml,
-  type XmlElement,
-  XmlError,
-} from '#rail-sdk';
+import { type Arrivals, isCii, isUbl, type Unwrapped, xmlIn } from '#rail-sdk';
 import { overviewOf, particularsOf } from '../invoice/particulars';
 import { answersIn } from '../lifecycle/answers';
 import type { Flow } from '../platform/flows';
 import { isPdf, xmlInPdf } from './factur-x';
 
 /** The gateway keeps larger XML without reading it, and so does the rail. */
-const MAX_PARSED_BYTES = 25_000_000;
+const MAX_INVOICE_BYTES = 25_000_000;
+/** A lifecycle message is parsed beside delivery. It is a few kilobytes, unless it has attachments. */
+const MAX_STATUS_BYTES = 5_000_000;
 
 /** What a downloaded flow is to this company. Whatever cannot be read is still kept. */
-export async function arrivalsIn(flow: Flow, bytes: Buffer, company: string): Promise<Arrivals> {
+export function arrivalsIn(flow: Flow, railId: string, bytes: Buffer, company: string): Arrivals {
   const received = {
-    railId: flow.flowId,
+    railId,
     receivedAt: new Date(flow.submittedAt),
     original: { bytes, mediaType: isPdf(bytes) ? 'application/pdf' : 'application/xml' },
   };
-  if (flow.flowSyntax === 'CDAR') {
-    const root = rootOf(bytes);
-    const answers = root ? answersIn(root, received, company) : [];
-    if (answers.length > 0) return { answers };
-    return {
-      documents: [{ ...received, unreadable: 'This is a lifecycle message whose status cannot be read.' }],
-    };
-  }
-  const document: InboundDocument = { ...received, ...(isPdf(bytes) && (await xmlInPdf(bytes))) };
-  const root = rootOf(document.xml ?? bytes);
-  const details = root && (isUbl(root) || isCii(root)) ? particularsOf(root, overviewOf(root)) : undefined;
-  return { documents: [{ ...document, details }] };
+  if (flow.flowSyntax !== 'CDAR') return { documents: [received] };
+  const root = bytes.length > MAX_STATUS_BYTES ? undefined : xmlIn(bytes);
+  const answers = root ? answersIn(root, received, company) : [];
+  if (answers.length > 0) return { answers };
+  return {
+    documents: [{ ...received, unreadable: 'This is a lifecycle message whose status cannot be read.' }],
+  };
 }
 
-function rootOf(bytes: Uint8Array): XmlElement | undefined {
-  try {
-    return bytes.length > MAX_PARSED_BYTES ? undefined : parseXml(bytes).root;
-  } catch (error) {
-    if (error instanceof XmlError) return undefined;
-    throw error;
-  }
+/** Takes the XML out of a Factur-X PDF, and reads what a reply to the invoice will need. */
+export async function unwrap(original: Buffer): Promise<Unwrapped> {
+  const content: Unwrapped = isPdf(original) ? await xmlInPdf(original) : {};
+  const xml = content.xml ?? original;
+  const root = content.unreadable || xml.length > MAX_INVOICE_BYTES ? undefined : xmlIn(xml);
+  if (!root || !(isUbl(root) || isCii(root))) return content;
+  return { ...content, details: particularsOf(root, overviewOf(root)) };
 }

@@ -33,3 +33,21 @@ it('stops unpacking at its cap', async () => {
   ]);
   expect(await xmlInPdf(pdf)).toEqual({ unreadable: expect.stringContaining('more than 32 MB') });
 });
+
+it('counts all of its streams against the cap, and the next PDF afresh', async () => {
+  const packed = deflateSync(Buffer.concat([Buffer.from('9 0 1 '), Buffer.alloc(12 * 2 ** 20)]));
+  const objects = [2, 3, 4].flatMap((number) => [
+    Buffer.from(
+      `${number} 0 obj <</Type /ObjStm /N 1 /First 4 /Filter /FlateDecode /Length ${packed.length}>> stream\n`,
+    ),
+    packed,
+    Buffer.from('\nendstream endobj\n'),
+  ]);
+  const pdf = Buffer.concat([
+    Buffer.from('%PDF-1.7\n1 0 obj <</Type /Catalog>> endobj\n'),
+    ...objects,
+    Buffer.from('trailer <</Root 1 0 R>>\n%%EOF'),
+  ]);
+  expect(await xmlInPdf(pdf)).toEqual({ unreadable: expect.stringContaining('more than 32 MB') });
+  expect(await xmlInPdf(await pdfWith({ 'factur-x.xml': '<a/>' }))).toHaveProperty('xml');
+});

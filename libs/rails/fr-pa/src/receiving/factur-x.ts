@@ -1,7 +1,7 @@
 import type * as Pdf from '@cantoo/pdf-lib';
 
-/** The most that one of a PDF's compressed streams may unpack to. */
-const MAX_STREAM_BYTES = 32 * 2 ** 20;
+/** The most that a PDF's compressed objects and its invoice may unpack to, together. */
+const MAX_UNPACKED_BYTES = 32 * 2 ** 20;
 /** The names that Factur-X and its German twin give the invoice among a PDF's attachments. */
 const INVOICE_FILE = /^(factur-x|zugferd-invoice|xrechnung)\.xml$/i;
 
@@ -11,11 +11,14 @@ class TooLarge extends Error {}
 
 export const isPdf = (bytes: Buffer): boolean => bytes.subarray(0, 1024).includes('%PDF-');
 
-/** The invoice's XML, or why there is none. No other attachment is unpacked. */
+/** The invoice's XML, or why there is none. No other attachment is unpacked. One PDF at a time in a thread. */
 export async function xmlInPdf(bytes: Buffer): Promise<{ xml: Uint8Array } | { unreadable: string }> {
   const pdf = library();
+  unpackedBytes = 0;
   try {
     const { catalog } = await pdf.PDFDocument.load(bytes, { updateMetadata: false });
+    // Loading skips an object that it cannot unpack.
+    if (unpackedBytes > MAX_UNPACKED_BYTES) throw new TooLarge();
     if (!(catalog instanceof pdf.PDFDict)) return { unreadable: DAMAGED };
     const stream = invoiceAmong(catalog, pdf);
     if (!stream) return { unreadable: 'The PDF has no attachment named factur-x.xml.' };
@@ -24,7 +27,7 @@ export async function xmlInPdf(bytes: Buffer): Promise<{ xml: Uint8Array } | { u
     return {
       unreadable:
         error instanceof TooLarge
-          ? `The XML in the PDF unpacks to more than ${MAX_STREAM_BYTES / 2 ** 20} MB.`
+          ? `The PDF unpacks to more than ${MAX_UNPACKED_BYTES / 2 ** 20} MB.`
           : DAMAGED,
     };
   }
@@ -49,6 +52,7 @@ function invoiceAmong(catalog: Pdf.PDFDict, pdf: typeof Pdf): Pdf.PDFRawStream |
   return stream instanceof pdf.PDFRawStream ? stream : undefined;
 }
 
+let unpackedBytes = 0;
 let loaded: typeof Pdf | undefined;
 
 /** Loaded on first use, since it is large and few processes ever see a PDF. */
@@ -57,15 +61,22 @@ function library(): typeof Pdf {
   return (loaded ??= capped(require('@cantoo/pdf-lib') as typeof Pdf));
 }
 
-/** The library has no limit of its own, but all its decoders grow their output through one unexported method. */
+/**
+ * Unpacked bytes lie outside the heap, where a thread's memory limit does not see them. The library has no
+ * limit of its own either, but all its decoders grow their output through one unexported method.
+ */
 function capped(pdf: typeof Pdf): typeof Pdf {
   const sample = pdf.decodePDFRawStream(pdf.PDFContext.create().flateStream(''));
   const decoders = Object.getPrototypeOf(Object.getPrototypeOf(sample)) as {
-    ensureBuffer: (this: unknown, size: number) => Uint8Array;
+    ensureBuffer: (this: object, size: number) => Uint8Array;
   };
   const { ensureBuffer } = decoders;
+  const sizes = new WeakMap<object, number>();
   decoders.ensureBuffer = function (size) {
-    if (size > MAX_STREAM_BYTES) throw new TooLarge();
+    const before = sizes.get(this) ?? 0;
+    if (size > before) sizes.set(this, size);
+    unpackedBytes += Math.max(size - before, 0);
+    if (unpackedBytes > MAX_UNPACKED_BYTES) throw new TooLarge();
     return ensureBuffer.call(this, size);
   };
   return pdf;

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Parcel } from '#rail-sdk';
-import type { PlatformContext } from '../platform/account';
-import { causeOf, temporary } from '../platform/errors';
+import type { Attempt, Parcel, Unknown } from '#rail-sdk';
+import { type PlatformContext, platformOf } from '../platform/account';
 import { downloadFlow, type Flow } from '../platform/flows';
 import { searchAll } from '../platform/search';
 import { flowInfoOf } from './flow-info';
@@ -10,16 +9,20 @@ export const hasFailed = ({ acknowledgement }: Flow): boolean => acknowledgement
 
 /** The flows that carry this very parcel, earliest first. Nothing makes a tracking id unique, so each is checked. */
 export async function ownFlows(parcel: Parcel, context: PlatformContext): Promise<Flow[]> {
-  const { trackingId, flowSyntax, name } = flowInfoOf(parcel, context.credential);
+  const { trackingId: current, flowSyntax, name } = flowInfoOf(parcel, context.credential);
+  // An attempt under a former credential may have been tracked in the other way.
+  const used = attemptsOf(parcel).flatMap(({ references }) => references.tracking_id ?? []);
   const found = new Map<string, Flow>();
-  for await (const page of searchAll(context, 'flows', { trackingId, flowDirection: ['Out'] })) {
-    for (const flow of page) {
-      if (flow.trackingId === trackingId && flow.flowSyntax === flowSyntax) found.set(flow.flowId, flow);
+  for (const trackingId of new Set([...used, current])) {
+    for await (const page of searchAll(context, 'flows', { trackingId, flowDirection: ['Out'] })) {
+      for (const flow of page) {
+        if (flow.trackingId === trackingId && flow.flowSyntax === flowSyntax) found.set(flow.flowId, flow);
+      }
     }
   }
   const own: Flow[] = [];
   for (const flow of found.values()) {
-    const isNamed = trackingId === parcel.id || flow.name === name;
+    const isNamed = flow.trackingId === parcel.id || flow.name === name;
     if (isNamed || (!hasFailed(flow) && (await hashOf(flow, context)) === parcel.sha256)) own.push(flow);
   }
   return own.sort((a, b) => Date.parse(a.submittedAt) - Date.parse(b.submittedAt));
@@ -34,7 +37,20 @@ export function standingAmong(flows: readonly Flow[]): Flow | undefined {
 }
 
 async function hashOf({ flowId }: Flow, context: PlatformContext): Promise<string> {
-  const reply = await downloadFlow(context, 'flows', flowId);
-  if (reply.status !== 200) throw temporary(causeOf(reply, context.credential));
-  return createHash('sha256').update(reply.body).digest('hex');
+  const bytes = await downloadFlow(context, 'flows', flowId);
+  return createHash('sha256').update(bytes).digest('hex');
 }
+
+/**
+ * Set when the parcel may be at a platform that the credential no longer leads to. The new one would neither
+ * find it nor refuse a repeat, and might use its flow's id for another flow.
+ */
+export function leftElsewhere(parcel: Parcel, { credential }: PlatformContext): Unknown | undefined {
+  const attempts = parcel.inDoubt ? attemptsOf(parcel) : [parcel.attempt];
+  const platform = attempts.findLast(({ references }) => references.platform)?.references.platform;
+  if (!platform || platform === platformOf(credential)) return undefined;
+  const message = `It was sent to ${platform}, and the credential now leads to another platform. Look for it there.`;
+  return { kind: 'unknown', code: 'platform-changed', message, needsPerson: true };
+}
+
+const attemptsOf = ({ earlierAttempts, attempt }: Parcel): Attempt[] => [...earlierAttempts, attempt];

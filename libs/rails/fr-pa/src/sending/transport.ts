@@ -1,29 +1,37 @@
-import type { HttpReply, Mode, Outcome, Parcel, Transport } from '#rail-sdk';
+import {
+  type HttpReply,
+  jsonIn,
+  type Mode,
+  type Outcome,
+  type Parcel,
+  type Transport,
+  untilHalted,
+} from '#rail-sdk';
 import { DIRECTORY, inScheme } from '../identifiers';
 import type { Particulars } from '../invoice/particulars';
-import type { Account, PlatformContext } from '../platform/account';
+import { type Account, type PlatformContext, platformOf } from '../platform/account';
 import { checkAddress } from '../platform/directory';
-import { bodyOf, causeOf, UNREADABLE, untilHalted } from '../platform/errors';
+import { causeOf, UNREADABLE } from '../platform/errors';
 import { getFlow, submission, submitFlow } from '../platform/flows';
 import { flowInfoOf } from './flow-info';
-import { ownFlows, standingAmong } from './own-flows';
-import { adopt, traceDuplicate, verdictOf } from './verdict';
+import { leftElsewhere, ownFlows, standingAmong } from './own-flows';
+import { adopt, saysDuplicate, traceDuplicate, verdictOf } from './verdict';
 
 /** How long a flow is given to appear in the platform's search before it is sent again. */
 const searchLagMs = (mode: Mode): number => (mode === 'sandbox' ? 10_000 : 120_000);
-/** Platforms have no common code for a duplicate that they refuse at once. */
-const SAYS_DUPLICATE = /already.?exist|duplicate (flow|invoice)|^duplicate|doublon|existe d[ée]j[àa]/i;
 
 export const transport: Transport<Account> = {
   sendGroup: 'flows',
   absorbsRepeats: true,
   polling: { firstMs: 1000, maxMs: 120_000 },
-  send: (parcel, context) => untilHalted(() => send(parcel, context)),
-  poll: (parcel, context) => untilHalted(() => follow(parcel, context)),
-  reconcile: (parcel, context) => untilHalted(() => follow(parcel, context)),
+  send: (parcel, context) => untilHalted(send(parcel, context)),
+  poll: (parcel, context) => untilHalted(follow(parcel, context)),
+  reconcile: (parcel, context) => untilHalted(follow(parcel, context)),
 };
 
 async function send(parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+  const elsewhere = !parcel.resendOrdered && leftElsewhere(parcel, context);
+  if (elsewhere) return elsewhere;
   const original = parcel.inDoubt && standingAmong(await ownFlows(parcel, context));
   if (original) return adopt(original);
   const address = !parcel.inDoubt && recipientOf(parcel);
@@ -32,11 +40,11 @@ async function send(parcel: Parcel, context: PlatformContext): Promise<Outcome> 
 
   const info = flowInfoOf(parcel, context.credential);
   const bytes = await parcel.bytes();
-  await parcel.checkpoint({ tracking_id: info.trackingId });
+  await parcel.checkpoint({ platform: platformOf(context.credential), tracking_id: info.trackingId });
   const reply = await submitFlow(context, info, bytes);
   if (reply.kind !== 'reply') return reply;
   if (reply.status >= 300) return afterRefusal(reply, parcel, context);
-  const submitted = bodyOf(reply, submission);
+  const submitted = jsonIn(reply.body, submission);
   return submitted
     ? { kind: 'pending', references: { flow_id: submitted.flowId } }
     : { kind: 'unknown', ...UNREADABLE };
@@ -52,13 +60,11 @@ function recipientOf({ kind, details }: Parcel): string | undefined {
 async function afterRefusal(reply: HttpReply, parcel: Parcel, context: PlatformContext): Promise<Outcome> {
   const { status } = reply;
   const cause = causeOf(reply, context.credential);
-  const saysDuplicate =
-    status === 409 || SAYS_DUPLICATE.test(cause.code) || SAYS_DUPLICATE.test(cause.message);
   // The refusal of a repeat may mean a duplicate in words that we do not know.
-  if (saysDuplicate || (parcel.inDoubt && (status === 400 || status === 422))) {
+  if (status === 409 || saysDuplicate(cause) || (parcel.inDoubt && (status === 400 || status === 422))) {
     await parcel.checkpoint({ refusal_code: cause.code, refusal: cause.message });
     // The search is a question: if it fails, it is asked again, and nothing is sent meanwhile.
-    const traced = await untilHalted(() => traceDuplicate(cause, parcel, context));
+    const traced = await untilHalted(traceDuplicate(cause, parcel, context));
     return ['accepted', 'pending', 'rejected'].includes(traced.kind) ? traced : { kind: 'unknown', ...cause };
   }
   // A message that the account may not send must not hold up its invoices.
@@ -69,6 +75,8 @@ async function afterRefusal(reply: HttpReply, parcel: Parcel, context: PlatformC
 
 /** Once a flow's id is known, it alone is asked about. Until then, the tracking id leads to it. */
 async function follow(parcel: Parcel, context: PlatformContext): Promise<Outcome> {
+  const elsewhere = leftElsewhere(parcel, context);
+  if (elsewhere) return elsewhere;
   const { references, startedAt } = parcel.attempt;
   const { flow_id, tracking_id, refusal_code, refusal = '' } = references;
   if (flow_id) return verdictOf(await getFlow(context, flow_id), parcel, context);

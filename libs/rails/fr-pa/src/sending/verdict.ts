@@ -3,6 +3,11 @@ import type { PlatformContext } from '../platform/account';
 import type { Flow } from '../platform/flows';
 import { hasFailed, ownFlows, standingAmong } from './own-flows';
 
+/** The API has one code for a duplicate, on a flow. Platforms also use codes and words of their own. */
+const DUPLICATE = /already.?exist|duplicate (flow|invoice)|^duplicate|doublon|existe d[ée]j[àa]/i;
+export const saysDuplicate = ({ code, message }: Cause): boolean =>
+  DUPLICATE.test(code) || DUPLICATE.test(message);
+
 /** What a flow's acknowledgement means for the parcel that it carries. */
 export async function verdictOf(flow: Flow, parcel: Parcel, context: PlatformContext): Promise<Outcome> {
   if (!hasFailed(flow)) return adopt(flow);
@@ -14,7 +19,7 @@ export async function verdictOf(flow: Flow, parcel: Parcel, context: PlatformCon
       errors.map(({ message }) => message).join(' ') || 'The platform refused the flow, and gave no reason.',
   };
   const has = (...codes: string[]): boolean => errors.some(({ rule }) => codes.includes(rule));
-  if (has('AlreadyExistingFlow')) return traceDuplicate(cause, parcel, context);
+  if (has('AlreadyExistingFlow') || saysDuplicate(cause)) return traceDuplicate(cause, parcel, context);
 
   const isTechnical = cause.code === 'OtherTechnicalError';
   const original = (isTechnical || parcel.inDoubt) && standingAmong(await ownFlows(parcel, context));

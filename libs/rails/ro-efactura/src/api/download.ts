@@ -1,7 +1,7 @@
+import { after, DAY, Halt, HOUR, MINUTE, SECOND } from '#rail-sdk';
 import type { AnafContext } from '../oauth/credential';
-import { after, DAY, HOUR, MINUTE, SECOND } from '../time';
 import { isWholeZip } from './archive';
-import { Halt, interruptionOf, isAnafError, unreadable } from './errors';
+import { isTemporary, isAnafError, unreadable } from './errors';
 import { callForBytes } from './wire';
 
 /** A failed download counts among a message's ten a day. These waits keep a short outage from using them up. */
@@ -28,7 +28,7 @@ export async function download(context: AnafContext, id: string): Promise<Buffer
     return zip;
   } catch (error) {
     if (isAnafError(error, 'download-expired')) return undefined;
-    if (interruptionOf(error).kind === 'temporary') {
+    if (isTemporary(error)) {
       const failures = { count: count + 1, retryAt: now.getTime() + (WAITS_MS[count] ?? LONGEST_WAIT_MS) };
       await context.store.set(key, failures, after(now, DAY));
     }

@@ -1,4 +1,4 @@
-import type { Cause, Interruption, Refused, Unknown } from '#rail-sdk';
+import { type Cause, Halt } from '#rail-sdk';
 
 /** ANAF reports errors inside HTTP 200, in words alone. The first match decides; the typos are ANAF's. */
 const WORDINGS = [
@@ -23,13 +23,17 @@ export function classify(wording: string): ErrorCode {
   return WORDINGS.find(([, pattern]) => pattern.test(withoutDiacritics))?.[0] ?? 'unknown-error';
 }
 
-/** ANAF answered, but not with what was asked for. What that means depends on the call. */
-export class AnafError extends Error {
+/**
+ * ANAF answered, but not with what was asked for. Left uncaught, it is a question that failed: that says
+ * nothing about any invoice, and is asked again.
+ */
+export class AnafError extends Halt {
   constructor(
     readonly code: ErrorCode,
     message: string,
   ) {
-    super(message);
+    super({ kind: code === 'no-rights' ? 'credential_refused' : 'temporary', code, message });
+    this.message = message;
   }
 
   get asCause(): Cause {
@@ -44,29 +48,11 @@ export function isAnafError(error: unknown, ...codes: ErrorCode[]): error is Ana
   return error instanceof AnafError && codes.includes(error.code);
 }
 
-/** Ends a step with an outcome that is the same whatever the call was. */
-export class Halt extends Error {
-  constructor(readonly outcome: Interruption | Refused) {
-    super(outcome.kind);
-  }
-}
-
-/** The answer to an upload never came. */
-export class LostReply extends Error {
-  constructor(readonly outcome: Unknown) {
-    super(outcome.code);
-  }
-}
-
-/** The outcome of a question that failed. It says nothing about any invoice, and is asked again. */
-export function interruptionOf(error: unknown): Interruption | Refused {
-  if (error instanceof Halt) return error.outcome;
-  if (!(error instanceof AnafError)) throw error;
-  return { kind: error.code === 'no-rights' ? 'credential_refused' : 'temporary', ...error.asCause };
-}
+export const isTemporary = (error: unknown): boolean =>
+  error instanceof Halt && error.outcome.kind === 'temporary';
 
 /** Whether a failed download leaves other messages worth trying. */
 export function concernsOneMessage(error: unknown): boolean {
-  if (error instanceof Halt) return 'scope' in error.outcome && error.outcome.scope === 'invoice';
-  return error instanceof AnafError;
+  if (error instanceof AnafError) return true;
+  return error instanceof Halt && 'scope' in error.outcome && error.outcome.scope === 'invoice';
 }

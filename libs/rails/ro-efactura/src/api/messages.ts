@@ -1,10 +1,10 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
+import { after, DAY, Halt, jsonIn, MINUTE, SECOND } from '#rail-sdk';
 import { BUCHAREST } from '../clock';
 import type { AnafContext } from '../oauth/credential';
-import { after, DAY, MINUTE, RETENTION_MS, SECOND } from '../time';
-import { jsonIn } from './bodies';
-import { Halt, isAnafError, unreadable } from './errors';
+import { RETENTION_MS } from '../retention';
+import { isAnafError, unreadable } from './errors';
 import { callForBytes } from './wire';
 
 /** How far ANAF's clock may be from ours. */
@@ -13,7 +13,7 @@ export const CLOCK_SKEW_MS = 10 * MINUTE;
 /** How far each window goes back over the last. Messages are listed late: by 15 minutes, on a good day. */
 export const OVERLAP_MS = DAY;
 
-const FILTERS = { sent: 'T', received: 'P', errors: 'E' } as const;
+const FILTERS = { sent: 'T', received: 'P', errors: 'E', remarks: 'R' } as const;
 
 const digits = z.union([z.string(), z.int()]).transform(String).pipe(z.string().regex(/^\d+$/));
 
@@ -81,6 +81,11 @@ export async function listMessages(context: AnafContext, search: Search): Promis
     if (!isAnafError(error, 'window-out-of-range')) throw error;
     return endingBy(now - CLOCK_SKEW_MS);
   }
+}
+
+/** Halts unless the credential may act for the company. Listing needs the same rights as uploading. */
+export async function checkRights(context: AnafContext): Promise<undefined> {
+  await listMessages(context, { cif: context.credential.cif, kind: 'errors', from: context.now().getTime() });
 }
 
 async function readPages(

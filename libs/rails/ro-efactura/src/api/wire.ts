@@ -1,12 +1,25 @@
 import { z } from 'zod';
-import { addDays, dayAt, type HttpReply, type RouteContext, startOfDay, type XmlElement } from '#rail-sdk';
+import {
+  addDays,
+  after,
+  dayAt,
+  Halt,
+  type HttpReply,
+  jsonIn,
+  MINUTE,
+  refused,
+  replyOf,
+  type RouteContext,
+  startOfDay,
+  temporary,
+  type XmlElement,
+  xmlIn,
+} from '#rail-sdk';
 import type { Group } from '../caps';
 import { BUCHAREST } from '../clock';
 import type { AnafContext } from '../oauth/credential';
 import { accessToken } from '../oauth/tokens';
-import { after, MINUTE } from '../time';
-import { jsonIn, xmlIn } from './bodies';
-import { AnafError, classify, Halt, LostReply, unreadable } from './errors';
+import { AnafError, classify, unreadable } from './errors';
 
 /** A slow upload that is given up on has to be reconciled, so it gets all the time that it may need. */
 const UPLOAD_TIMEOUT_MS = 2 * MINUTE;
@@ -40,7 +53,7 @@ export async function callForBytes(context: AnafContext, call: Call): Promise<Bu
   return body;
 }
 
-async function errorFor(context: AnafContext, call: Call, wording: string): Promise<AnafError | Halt> {
+async function errorFor(context: AnafContext, call: Call, wording: string): Promise<Halt> {
   const code = classify(wording);
   if (code !== 'daily-cap') return new AnafError(code, wording);
   const midnight = startOfDay(addDays(dayAt(context.now(), BUCHAREST), 1), BUCHAREST);
@@ -58,12 +71,14 @@ async function bodyOf(context: AnafContext, call: Call): Promise<Buffer> {
   const message = `ANAF answered HTTP ${status}.`;
   if (status === 200) return body;
   if (refusesToken(reply)) {
-    throw new Halt({ kind: 'credential_refused', code, message: `${message} Authorise the gateway again.` });
+    throw refused({ code, message: `${message} Authorise the gateway again.` });
   }
-  if (status === 400) throw new AnafError('bad-request', jsonIn(body, BAD_REQUEST)?.message ?? message);
+  // A 400 in other words than ANAF's comes from something in front of it, and is no verdict on the invoice.
+  const complaint = status === 400 && jsonIn(body, BAD_REQUEST);
+  if (complaint) throw new AnafError('bad-request', complaint.message);
   // After a request timeout, as after a status that ANAF never describes, the call may have been acted on.
   if (status < 400 || status === 408) throw new AnafError('unreadable-reply', message);
-  throw new Halt({ kind: 'temporary', code, message });
+  throw temporary({ code, message });
 }
 
 const refusesToken = ({ status }: HttpReply): boolean => status === 401 || status === 403;
@@ -82,9 +97,7 @@ async function exchange(context: RouteContext, call: Call, token: string): Promi
         timeoutMs: UPLOAD_TIMEOUT_MS,
       })
     : context.http.ask({ group, subject, method: 'GET', url, headers: { authorization } }));
-  if (reply.kind === 'unknown') throw new LostReply(reply);
-  if (reply.kind !== 'reply') throw new Halt(reply);
-  return reply;
+  return replyOf(reply);
 }
 
 function rootOf({ mode, sandboxUrl }: RouteContext): string {

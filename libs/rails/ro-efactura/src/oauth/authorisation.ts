@@ -1,5 +1,4 @@
-import type { GuidedAuthorisation } from '#rail-sdk';
-import { interruptionOf } from '../api/errors';
+import { type GuidedAuthorisation, untilHalted } from '#rail-sdk';
 import { loginUrl, requestTokens } from './grant';
 
 export const authorisation: GuidedAuthorisation = {
@@ -21,9 +20,7 @@ export const authorisation: GuidedAuthorisation = {
 
   redeem(code, { values: { client_id: id = '', client_secret: secret = '' }, redirectUri }, context) {
     const grant = { grant_type: 'authorization_code', code, redirect_uri: redirectUri };
-    return requestTokens(context, { id, secret }, grant).then(
-      (values) => ({ kind: 'granted', values }),
-      interruptionOf,
-    );
+    const granting = requestTokens(context, { id, secret }, grant);
+    return untilHalted(granting.then((values) => ({ kind: 'granted', values }) as const));
   },
 };

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { CredentialSpec } from '#rail-sdk';
-import { interruptionOf } from '../api/errors';
-import { listMessages } from '../api/messages';
+import { type CredentialSpec, untilHalted } from '#rail-sdk';
+import { checkRights } from '../api/messages';
 import { sellerIdOf, taxNumberIn } from '../identifiers';
 import { authorisation } from './authorisation';
 import type { AnafCredential } from './credential';
@@ -65,11 +64,5 @@ export const credential: CredentialSpec<AnafCredential> = {
 
   account: ({ cif }) => sellerIdOf(cif),
 
-  /** Listing needs the same rights as uploading, and files nothing. */
-  verify: (context) =>
-    listMessages(context, {
-      cif: context.credential.cif,
-      kind: 'errors',
-      from: context.now().getTime(),
-    }).then(() => ({ kind: 'verified' }), interruptionOf),
+  verify: async (context) => (await untilHalted(checkRights(context))) ?? { kind: 'verified' },
 };

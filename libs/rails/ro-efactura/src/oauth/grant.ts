@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { RouteContext } from '#rail-sdk';
-import { jsonIn } from '../api/bodies';
-import { Halt, unreadable } from '../api/errors';
+import { Halt, jsonIn, refused, type RouteContext } from '#rail-sdk';
+import { unreadable } from '../api/errors';
 import type { Application } from './credential';
 
 const GRANTED = z.object({ access_token: z.string().min(1), refresh_token: z.string().min(1).optional() });
@@ -41,5 +40,5 @@ export async function requestTokens(
   if (!code || PASSING_TROUBLE.includes(code)) throw unreadable('a pair of tokens');
   const advice =
     code === 'invalid_client' ? 'Check client_id and client_secret.' : 'Authorise the gateway again.';
-  throw new Halt({ kind: 'credential_refused', code, message: `ANAF gives no token (${code}). ${advice}` });
+  throw refused({ code, message: `ANAF gives no token (${code}). ${advice}` });
 }

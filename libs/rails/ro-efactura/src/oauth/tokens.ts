@@ -1,8 +1,5 @@
 import { z } from 'zod';
-import { jsonIn } from '../api/bodies';
-import { Halt } from '../api/errors';
-import { exclusively } from '../api/lock';
-import { after, MINUTE, SECOND } from '../time';
+import { after, jsonIn, MINUTE, obtainOnce, refused, SECOND } from '#rail-sdk';
 import type { AnafContext, Tokens } from './credential';
 import { requestTokens } from './grant';
 
@@ -32,20 +29,18 @@ export async function accessToken(context: AnafContext, dishonoured?: string): P
     return expiry && expiry <= after(context.now(), MARGIN_MS) ? undefined : access;
   };
 
-  return (
-    usable(await current()) ??
-    exclusively(store, KEY, async () => {
-      const tokens = await current();
-      return usable(tokens) ?? refresh(context, tokens);
-    })
+  return obtainOnce(
+    store,
+    KEY,
+    async () => usable(await current()),
+    async () => refresh(context, await current()),
   );
 }
 
 async function refresh(context: AnafContext, { refresh }: Tokens): Promise<string> {
   const { application } = context.credential;
   if (!refresh || !application) {
-    throw new Halt({
-      kind: 'credential_refused',
+    throw refused({
       code: 'token-expired',
       message: 'The access token has expired or was withdrawn, and the credential has no refresh token.',
     });

@@ -1,9 +1,7 @@
-import type { Receiver, Sync, SyncOutcome } from '#rail-sdk';
-import { interruptionOf } from '../api/errors';
-import { earliestListed, listMessages, OVERLAP_MS, waitForRoom } from '../api/messages';
+import { DAY, MINUTE, type Receiver, SECOND, type Sync, type SyncOutcome, untilHalted } from '#rail-sdk';
+import { earliestListed, listMessages, waitForRoom } from '../api/messages';
 import { taxNumberIn } from '../identifiers';
 import type { AnafContext, AnafCredential } from '../oauth/credential';
-import { DAY, MINUTE, SECOND } from '../time';
 import { Collector } from './collector';
 
 /** Short enough that a run which is interrupted has little to list again. */
@@ -11,7 +9,7 @@ const WINDOW_MS = 7 * DAY;
 
 export const receiver: Receiver<AnafCredential> = {
   everyMs: (mode) => (mode === 'sandbox' ? 5 * SECOND : 15 * MINUTE),
-  sync: (sync, context) => receive(sync, context).catch(interruptionOf),
+  sync: (sync, context) => untilHalted(receive(sync, context)),
 };
 
 /** Oldest first, because those are the nearest to the end of their 60 days. */
@@ -25,7 +23,13 @@ async function receive(sync: Sync, context: AnafContext): Promise<SyncOutcome> {
     await waitForRoom(context);
     const end = from + WINDOW_MS;
     const { messages, until } = await listMessages(context, { cif, kind: 'received', from, until: end });
-    await collector.collect(messages, until - OVERLAP_MS);
+    const remarks = await listMessages(context, { cif, kind: 'remarks', from, until });
+    await collector.reportGapBefore(from);
+    const incoming = [...messages, ...remarks.messages.map((message) => ({ ...message, isRemark: true }))];
+    await collector.collect(
+      incoming.sort((a, b) => a.createdAt - b.createdAt),
+      until,
+    );
     isLast = until < end;
   }
   await collector.retry(retries);

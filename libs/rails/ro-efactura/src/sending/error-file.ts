@@ -1,6 +1,5 @@
-import type { Finding } from '#rail-sdk';
+import { type Finding, xmlIn } from '#rail-sdk';
 import { documentIn } from '../api/archive';
-import { xmlIn } from '../api/bodies';
 
 const SCHEMATRON_RULE = /\[((?:BR|UBL|CII)-[\w-]+)\]/;
 const OWN_RULE = /eroare regula: *([\w.]+)|codEroare=([\w.-]+)/;

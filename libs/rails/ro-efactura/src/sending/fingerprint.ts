@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { XmlElement } from '#rail-sdk';
-import { xmlIn } from '../api/bodies';
+import { type XmlElement, xmlIn } from '#rail-sdk';
 
 /** The same for two documents that differ only in encoding, indentation, prefixes or comments. */
 export function fingerprintOf(root: XmlElement): string {

@@ -1,7 +1,6 @@
-import type { Parcel } from '#rail-sdk';
-import { exclusively } from '../api/lock';
+import { after, exclusively, type Parcel } from '#rail-sdk';
 import type { AnafContext } from '../oauth/credential';
-import { after, RETENTION_MS } from '../time';
+import { RETENTION_MS } from '../retention';
 
 /**
  * The attempt that an upload index belongs to. It is kept for all clients, because two may send the same

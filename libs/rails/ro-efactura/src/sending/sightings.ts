@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { InvoiceSummary } from '#rail-sdk';
+import { after, type InvoiceSummary, xmlIn } from '#rail-sdk';
 import { documentIn } from '../api/archive';
-import { xmlIn } from '../api/bodies';
 import type { Message } from '../api/messages';
 import { outlineOf } from '../cius/outline';
 import type { AnafContext } from '../oauth/credential';
-import { after, RETENTION_MS } from '../time';
+import { RETENTION_MS } from '../retention';
 import { findingsIn } from './error-file';
 import { fingerprintOf } from './fingerprint';
 

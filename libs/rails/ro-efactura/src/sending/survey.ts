@@ -1,9 +1,9 @@
+import { after, exclusively, HOUR, MINUTE, SECOND } from '#rail-sdk';
 import { download } from '../api/download';
 import { concernsOneMessage } from '../api/errors';
-import { exclusively } from '../api/lock';
 import { listMessages, type Message, OVERLAP_MS, waitForRoom } from '../api/messages';
 import type { AnafContext } from '../oauth/credential';
-import { after, HOUR, MINUTE, RETENTION_MS, SECOND } from '../time';
+import { RETENTION_MS } from '../retention';
 import { ownerOf } from './owners';
 import { noteFiled, noteRefused } from './sightings';
 

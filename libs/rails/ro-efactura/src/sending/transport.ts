@@ -1,7 +1,5 @@
-import type { Outcome, Parcel, Transport } from '#rail-sdk';
-import { interruptionOf } from '../api/errors';
+import { MINUTE, type Outcome, type Parcel, SECOND, type Transport, untilHalted } from '#rail-sdk';
 import type { AnafContext, AnafCredential } from '../oauth/credential';
-import { MINUTE, SECOND } from '../time';
 import { findLostUpload, uploadTimes } from './lost-upload';
 import { upload } from './upload';
 import { verdictOn } from './verdict';
@@ -10,9 +8,9 @@ export const transport: Transport<AnafCredential> = {
   sendGroup: 'upload',
   /** At most 82 questions on the first day and 72 on later ones, of the 100 that ANAF allows. */
   polling: { firstMs: 2 * SECOND, maxMs: 20 * MINUTE },
-  send: (parcel, context) => upload(parcel, context).catch(interruptionOf),
-  poll: (parcel, context) => follow(parcel, context).catch(interruptionOf),
-  reconcile: (parcel, context) => follow(parcel, context).catch(interruptionOf),
+  send: (parcel, context) => untilHalted(upload(parcel, context)),
+  poll: (parcel, context) => untilHalted(follow(parcel, context)),
+  reconcile: (parcel, context) => untilHalted(follow(parcel, context)),
 };
 
 /** ANAF may file a repeat, so the only attempt that is made again is one that never began its upload. */

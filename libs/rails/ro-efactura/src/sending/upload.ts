@@ -1,5 +1,5 @@
-import type { Outcome, Parcel } from '#rail-sdk';
-import { AnafError, isAnafError, LostReply, unreadable } from '../api/errors';
+import { LostReply, type Outcome, type Parcel } from '#rail-sdk';
+import { AnafError, isAnafError, unreadable } from '../api/errors';
 import { callForHeader } from '../api/wire';
 import type { UploadTerms } from '../cius/upload-terms';
 import type { AnafContext } from '../oauth/credential';

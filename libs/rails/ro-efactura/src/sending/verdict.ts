@@ -2,6 +2,7 @@ import type { Accepted, Outcome, Parcel, Rejected, StoredFile, Unknown } from '#
 import { documentIn } from '../api/archive';
 import { download } from '../api/download';
 import { isAnafError } from '../api/errors';
+import { checkRights } from '../api/messages';
 import { statusOf } from '../api/status';
 import type { AnafContext } from '../oauth/credential';
 import { findingsIn, repeatedUpload } from './error-file';
@@ -25,7 +26,9 @@ export async function verdictOn(index: string, parcel: Parcel, context: AnafCont
         return await refusal(await errorFile(status.downloadId, parcel, context), parcel, context);
     }
   } catch (error) {
-    if (!isAnafError(error, 'no-such-upload')) throw error;
+    if (!isAnafError(error, 'no-such-upload', 'no-rights')) throw error;
+    // An upload that a former credential made may be hidden from this one. That must not stop the lane.
+    if (error.code === 'no-rights') await checkRights(context);
     const message = `ANAF gave the upload the index ${index}, and now says: ${error.message}`;
     return { kind: 'unknown', code: error.code, message };
   }
@@ -85,30 +88,27 @@ async function refusal(zip: Buffer | undefined, parcel: Parcel, context: AnafCon
   }
 }
 
-/** A repeat is accepted through the upload that it repeats, if that holds this very invoice. */
+/** A repeat is accepted through the upload that it repeats, if that holds this very invoice, whoever made it. */
 async function verdictOnOriginal(
   index: string,
   notice: Rejected,
   parcel: Parcel,
   context: AnafContext,
 ): Promise<Outcome> {
-  const duplicate = (why: string): Rejected => ({
-    ...notice,
-    code: 'duplicate',
-    duplicate: true,
-    message: `ANAF takes this invoice for a repeat of upload ${index}, ${why}.`,
-  });
   const status = await statusOf(context, index);
   if (status.state === 'processing') return { kind: 'pending' };
   // That upload's errors are its own, and say nothing about this one.
   if (status.state !== 'ok') return cannotCompare(index, 'ANAF has not filed that upload either.');
 
   const zip = await download(context, status.downloadId);
-  const filed = zip && documentIn(zip);
+  const document = zip && documentIn(zip);
+  const filed = document && fingerprintIn(document);
   if (!filed) return cannotCompare(index, 'Its document can no longer be read.');
-  if (fingerprintIn(filed) !== fingerprintIn(await parcel.bytes())) return duplicate('whose content differs');
-  const owner = await claim(index, parcel, context);
-  if (owner.invoice !== parcel.id) return duplicate('which another invoice in this gateway made');
+  if (filed !== fingerprintIn(await parcel.bytes())) {
+    const message = `ANAF takes this invoice for a repeat of upload ${index}, whose content differs.`;
+    return { ...notice, code: 'duplicate', duplicate: true, message };
+  }
+  await claim(index, parcel, context);
   return { ...accepted(index, status.downloadId, zip), duplicate: true };
 }
 

@@ -5,7 +5,7 @@ import { LoginServer } from './login-server';
 import { messageEndpoints } from './message-endpoints';
 import { Register } from './register';
 import { Seal } from './seal';
-import { seedMessages } from './seed';
+import { postRemark, seedMessages } from './seed';
 import { uploadEndpoints } from './upload-endpoints';
 
 /** ANAF, from its published API descriptions. It shares no protocol code with the rail. */
@@ -23,6 +23,7 @@ export const anafSimulator: SimulatorFactory = (host) => {
     faults: ['error', 'slow', 'list_lag', 'accept_repeats', 'clock_behind'],
     actions: {
       expire_tokens: () => logins.expireAccessTokens(),
+      buyer_message: (script) => postRemark(host, register, script),
       seed: (script) => seedMessages(host, register, script),
     },
     sellerOf({ query }) {

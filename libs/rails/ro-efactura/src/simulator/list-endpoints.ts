@@ -11,7 +11,12 @@ import type { Message, Register } from './register';
 import { API_ROOT, badRequest, DAY_MS, isNumber, localTime, SIXTY_DAYS_MS } from './replies';
 
 const PAGE_SIZE = 500;
-const TYPES = { T: 'FACTURA TRIMISA', P: 'FACTURA PRIMITA', E: 'ERORI FACTURA' };
+const TYPES = {
+  T: 'FACTURA TRIMISA',
+  P: 'FACTURA PRIMITA',
+  E: 'ERORI FACTURA',
+  R: 'MESAJ CUMPARATOR PRIMIT',
+};
 
 const refusal = (eroare: string): Refusal => new Refusal(jsonReply(200, { eroare, titlu: 'Lista Mesaje' }));
 const shown = (instant: number): string => localTime(instant, 'dd-MM-yyyy HH:mm:ss');

@@ -18,7 +18,7 @@ export interface Upload {
 export interface Message {
   readonly id: string;
   /** As the lists' `filtru` names it: sent, received or errors. */
-  readonly kind: 'T' | 'P' | 'E';
+  readonly kind: 'T' | 'P' | 'E' | 'R';
   /** The company that it is for. */
   readonly cif: string;
   readonly index: string;

@@ -14,17 +14,47 @@ const SEED = z.object({
   }),
 });
 
+const REMARK = z.object({
+  seller: z.string(),
+  with: z.object({ index: z.string().regex(/^\d+$/), message: z.string() }),
+});
+
+function read<Script>(shape: z.ZodType<Script>, script: FaultScript): Script {
+  const parsed = shape.safeParse(script);
+  if (!parsed.success) throw new Refusal(problemReply(400, z.prettifyError(parsed.error)));
+  return parsed.data;
+}
+
+/** Puts a buyer's message about an upload in its seller's list. */
+export function postRemark(host: SimulatorHost, register: Register, script: FaultScript): void {
+  const {
+    seller,
+    with: { index, message },
+  } = read(REMARK, script);
+  const text = message.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const header = `<header xmlns="mfp:anaf:dgti:spv:reqMesaj:v1" index_incarcare="${index}" message="${text}"/>`;
+  const now = host.now().getTime();
+  register.post({
+    kind: 'R',
+    cif: seller.replace('RO', ''),
+    index: register.nextIndex(),
+    details: `Mesaj cumparator pentru id_incarcare=${index}`,
+    createdAt: now,
+    listedAt: now,
+    blob: host.blobs.put(Buffer.from(header)),
+  });
+}
+
 /** Puts messages in a buyer's list of received invoices, outside the ledger. */
 export function seedMessages(host: SimulatorHost, register: Register, script: FaultScript): void {
-  const parsed = SEED.safeParse(script);
-  if (!parsed.success) throw new Refusal(problemReply(400, z.prettifyError(parsed.error)));
-  const { buyer, content, archive, from, every_ms } = parsed.data.with;
+  const seed = read(SEED, script);
+  const { buyer, content, archive, from, every_ms } = seed.with;
   const cif = buyer.replace('RO', '');
   const seller = script.seller?.replace('RO', '') ?? '8000000000';
   const blob = host.blobs.put(Buffer.from(content, 'base64'));
   const start = from ? Date.parse(from) : host.now().getTime();
 
-  for (let position = 0; position < parsed.data.count; position++) {
+  for (let position = 0; position < seed.count; position++) {
     const index = register.nextIndex();
     const createdAt = start + Math.floor(position * every_ms);
     const details = invoiceDetails(index, seller, cif);

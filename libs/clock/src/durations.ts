@@ -1,10 +1,8 @@
+// In milliseconds.
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
-
-/** How long ANAF lists a message and lets it be downloaded. */
-export const RETENTION_MS = 60 * DAY;
 
 export const after = (instant: Date, milliseconds: number): Date =>
   new Date(instant.getTime() + milliseconds);

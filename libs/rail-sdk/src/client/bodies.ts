@@ -1,8 +1,12 @@
-import type { ZodType } from 'zod';
-import { parseXml, type XmlElement, XmlError } from '#rail-sdk';
+import { parseXml, type XmlElement, XmlError } from '#xml';
+
+/** A zod schema, or anything else that throws on a value that does not fit. */
+interface Schema<Body> {
+  parse(value: unknown): Body;
+}
 
 /** Undefined when the bytes are not JSON of this shape. */
-export function jsonIn<Body>(bytes: Buffer, shape: ZodType<Body>): Body | undefined {
+export function jsonIn<Body>(bytes: Buffer, shape: Schema<Body>): Body | undefined {
   try {
     return shape.parse(JSON.parse(bytes.toString()));
   } catch {
@@ -10,7 +14,7 @@ export function jsonIn<Body>(bytes: Buffer, shape: ZodType<Body>): Body | undefi
   }
 }
 
-/** Undefined when the bytes are not XML. */
+/** The root element. Undefined when the bytes are not XML. */
 export function xmlIn(bytes: Uint8Array): XmlElement | undefined {
   try {
     return parseXml(bytes).root;

@@ -1,0 +1,4 @@
+// Plumbing for a rail's client side. A simulator shares no protocol code with it.
+export * from './bodies';
+export * from './halt';
+export * from './stores';
