@@ -167,7 +167,12 @@ export const CHECKS = {
 
     trial.tell('other documents reuse the numbers');
     trial.invoices = trial.invoices.map(({ number }) =>
-      trial.read(Buffer.concat([Buffer.from(options.invoice(number)), Buffer.from('<!-- other -->')])),
+      trial.read(
+        Buffer.concat([
+          Buffer.from((options.another ?? options.invoice)(number)),
+          Buffer.from('<!-- other -->'),
+        ]),
+      ),
     );
     await trial.deliver();
     expectAll(trial, 'rejected');

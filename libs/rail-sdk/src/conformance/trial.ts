@@ -28,6 +28,8 @@ export interface ConformanceOptions {
   readonly mayStayUnknown?: boolean;
   /** The rail files a repeat as new, so the suite never orders a resend. */
   readonly filesRepeats?: boolean;
+  /** A different invoice under the same number, for a rail that looks past bytes. By default a comment is added. */
+  readonly another?: (number: string) => string | Uint8Array;
 }
 
 /** What all of a suite's trials share. */

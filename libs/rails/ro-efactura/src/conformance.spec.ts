@@ -12,7 +12,10 @@ describe('the conformance suite', () => {
 
 // ANAF promises neither, but the simulator by default lists every upload and refuses repeats.
 describe('where a lost upload is listed and a repeat refused', () => {
-  const suite = conformanceSuite(efactura, { invoice });
+  const suite = conformanceSuite(efactura, {
+    invoice,
+    another: (number) => ciusRo({ number, buyer_reference: 'another' }),
+  });
   afterAll(suite.close);
   const checks = suite.checks.filter(({ name }) => /lost|garbage|late|duplicate/.test(name));
   it.each(checks)('$name ends in a verdict', ({ run }) => run());

@@ -24,19 +24,19 @@ it('says why there is no XML', async () => {
 });
 
 it('stops unpacking at its cap', async () => {
-  const packed = deflateSync(Buffer.alloc(33 * 2 ** 20));
+  const packed = deflateSync(Buffer.alloc(65 * 2 ** 20));
   const pdf = Buffer.concat([
     Buffer.from('%PDF-1.7\n1 0 obj <</Type /Catalog /AF [<</F (factur-x.xml) /EF <</F 2 0 R>>>>]>> endobj\n'),
     Buffer.from(`2 0 obj <</Filter /FlateDecode /Length ${packed.length}>> stream\n`),
     packed,
     Buffer.from('\nendstream endobj\ntrailer <</Root 1 0 R>>\n%%EOF'),
   ]);
-  expect(await xmlInPdf(pdf)).toEqual({ unreadable: expect.stringContaining('more than 32 MB') });
+  expect(await xmlInPdf(pdf)).toEqual({ unreadable: expect.stringContaining('more than 64 MB') });
 });
 
 it('counts all of its streams against the cap, and the next PDF afresh', async () => {
   const packed = deflateSync(Buffer.concat([Buffer.from('9 0 1 '), Buffer.alloc(12 * 2 ** 20)]));
-  const objects = [2, 3, 4].flatMap((number) => [
+  const objects = [2, 3, 4, 5, 6].flatMap((number) => [
     Buffer.from(
       `${number} 0 obj <</Type /ObjStm /N 1 /First 4 /Filter /FlateDecode /Length ${packed.length}>> stream\n`,
     ),
@@ -48,6 +48,6 @@ it('counts all of its streams against the cap, and the next PDF afresh', async (
     ...objects,
     Buffer.from('trailer <</Root 1 0 R>>\n%%EOF'),
   ]);
-  expect(await xmlInPdf(pdf)).toEqual({ unreadable: expect.stringContaining('more than 32 MB') });
+  expect(await xmlInPdf(pdf)).toEqual({ unreadable: expect.stringContaining('more than 64 MB') });
   expect(await xmlInPdf(await pdfWith({ 'factur-x.xml': '<a/>' }))).toHaveProperty('xml');
 });

@@ -1,7 +1,7 @@
 import type * as Pdf from '@cantoo/pdf-lib';
 
-/** The most that a PDF's compressed objects and its invoice may unpack to, together. */
-const MAX_UNPACKED_BYTES = 32 * 2 ** 20;
+/** For a PDF's compressed objects and its invoice together. Buffers grow by doubling, so half of it always fits. */
+const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
 /** The names that Factur-X and its German twin give the invoice among a PDF's attachments. */
 const INVOICE_FILE = /^(factur-x|zugferd-invoice|xrechnung)\.xml$/i;
 
@@ -27,7 +27,7 @@ export async function xmlInPdf(bytes: Buffer): Promise<{ xml: Uint8Array } | { u
     return {
       unreadable:
         error instanceof TooLarge
-          ? `The PDF unpacks to more than ${MAX_UNPACKED_BYTES / 2 ** 20} MB.`
+          ? `Unpacking the PDF takes more than ${MAX_UNPACKED_BYTES / 2 ** 20} MB.`
           : DAMAGED,
     };
   }
@@ -73,11 +73,13 @@ function capped(pdf: typeof Pdf): typeof Pdf {
   const { ensureBuffer } = decoders;
   const sizes = new WeakMap<object, number>();
   decoders.ensureBuffer = function (size) {
-    const before = sizes.get(this) ?? 0;
-    if (size > before) sizes.set(this, size);
-    unpackedBytes += Math.max(size - before, 0);
+    const others = unpackedBytes - (sizes.get(this) ?? 0);
+    unpackedBytes = Math.max(unpackedBytes, others + size);
     if (unpackedBytes > MAX_UNPACKED_BYTES) throw new TooLarge();
-    return ensureBuffer.call(this, size);
+    const buffer = ensureBuffer.call(this, size);
+    sizes.set(this, buffer.length);
+    unpackedBytes = others + buffer.length;
+    return buffer;
   };
   return pdf;
 }
