@@ -173,7 +173,7 @@ if (!CHROMIUM) process.stderr.write('Skipped the console: install Chromium, or s
     page.on('request', (request) => addresses.push(request.url()));
     await page.getByLabel('API key').fill(` ${key.api_key} `);
     await press('Sign in');
-    await see('Nearest deadline');
+    await see('Next deadline');
 
     expect(await page.getByRole('navigation').innerText()).not.toMatch(/Try it|Credentials|Clients/);
     expect(addresses.join()).not.toContain(key.api_key);
@@ -315,6 +315,7 @@ if (!CHROMIUM) process.stderr.write('Skipped the console: install Chromium, or s
 
       await open(gateway.api);
       await see('e-Factura (Romania) is down');
+      expect(await page.locator('.figures').innerText()).toMatch(/^Next deadline\s+.* left/);
       const late = page.getByRole('link', { name: /^Show: \d+ invoices past the deadline/ });
       const count = Number(/\d+/.exec((await late.getAttribute('aria-label'))!));
       await late.click();

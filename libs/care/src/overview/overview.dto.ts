@@ -59,6 +59,7 @@ export class RouteState extends OpenCounts {
   readonly empty_at!: Date | null;
   @Optional('The earliest deadline of an open invoice.', { type: Date })
   readonly nearest_deadline_at!: Date | null;
+  @Optional('The earliest that has not passed yet.', { type: Date }) readonly next_deadline_at!: Date | null;
 }
 
 export class CareCount {

@@ -77,6 +77,8 @@ export class RouteStates {
         ...totalOf(groups),
         ...lanes,
         nearest_deadline_at: groups[0]?.deadline_at ?? null,
+        next_deadline_at:
+          groups.find(({ deadline_at }) => deadline_at && deadline_at >= now)?.deadline_at ?? null,
       };
     });
   }

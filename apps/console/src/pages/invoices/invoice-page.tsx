@@ -43,7 +43,7 @@ export function InvoicePage({ id }: { id: string }): VNode {
                 <Summary {...invoice} />
                 <Validation {...invoice} />
                 <Payments {...invoice} />
-                {invoice.kind === 'invoice' && <QrCodes {...invoice} />}
+                {invoice.kind === 'invoice' && !invoice.awaits && <QrCodes {...invoice} />}
               </div>
               <div class="stack">
                 <DeadlineCard {...invoice} running={isOpen(invoice)} />
@@ -57,7 +57,7 @@ export function InvoicePage({ id }: { id: string }): VNode {
   );
 }
 
-function Downloads({ id, kind, number, proof, sha256 }: Invoice): VNode {
+function Downloads({ id, kind, awaits, number, proof, sha256 }: Invoice): VNode {
   const asFile = { ...byId(id), parseAs: 'blob' } as const;
   return (
     <>
@@ -67,7 +67,7 @@ function Downloads({ id, kind, number, proof, sha256 }: Invoice): VNode {
         name={`${number}-original`}
         fetches={() => api.GET('/invoices/{id}/original', asFile)}
       />
-      {kind === 'invoice' && (
+      {kind === 'invoice' && !awaits && (
         <DownloadButton label="PDF" name={number} fetches={() => api.GET('/invoices/{id}/pdf', asFile)} />
       )}
       {sha256 && (

@@ -85,6 +85,7 @@ export function NextStep(invoice: Invoice): VNode | null {
       }
     >
       <Trouble error={error} />
+      {invoice.awaits && 'It is written once the invoices that it cites have their ids from the rail. '}
       {failures > 0 && `${counted(failures, 'failure')} so far. `}
       {next_attempt_at && msUntil(next_attempt_at) > 0 && (
         <>

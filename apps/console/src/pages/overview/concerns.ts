@@ -63,7 +63,7 @@ function concernsOfRoute(state: RouteState, now: string): Concern[] {
     at_risk,
     blocked_lanes,
     throttled_lanes,
-    nearest_deadline_at: deadline,
+    next_deadline_at: deadline,
   } = state;
   const link = { label: 'Show', href: linkTo('/invoices', { route, status: 'queued' }) };
   const waiting = `${counted(queued, 'invoice')} waiting`;

@@ -43,21 +43,17 @@ export function OverviewPage(): VNode {
 }
 
 function Figures({ routes, care, alerts, throughput }: Overview): VNode {
-  const [nearest] = routes
-    .flatMap(({ route, time_zone, nearest_deadline_at: at }) => (at ? [{ route, time_zone, at }] : []))
+  const [next] = routes
+    .flatMap(({ route, time_zone, next_deadline_at: at }) => (at ? [{ route, time_zone, at }] : []))
     .sort((a, b) => a.at.localeCompare(b.at));
   const total = <Row,>(rows: Row[], count: (row: Row) => number): number => sum(rows.map(count));
   return (
     <dl class="figures">
       <Figure
-        name="Nearest deadline"
-        note={
-          nearest
-            ? `${nearest.route}, ${formatInstant(nearest.at, 'minute', nearest.time_zone)}`
-            : 'No open invoice has one'
-        }
+        name="Next deadline"
+        note={next ? `${next.route}, ${formatInstant(next.at, 'minute', next.time_zone)}` : 'None is ahead'}
       >
-        {nearest ? <TimeLeft at={nearest.at} /> : 'None'}
+        {next ? <TimeLeft at={next.at} /> : 'None'}
       </Figure>
       <Figure
         name="Need a person"

@@ -59,7 +59,10 @@ export function WebhooksPage(): VNode {
 
 function NewWebhookDialog(): VNode {
   const create = async (form: FormData): Promise<VNode> => {
-    const body = { url: textOf(form, 'url'), events: textOf(form, 'events').match(/[^\s,]+/g) ?? undefined };
+    // The gateway checks the names, and says which it does not know.
+    const events = (textOf(form, 'events').match(/[^\s,]+/g) ??
+      undefined) as Schemas['NewWebhookDto']['events'];
+    const body = { url: textOf(form, 'url'), events };
     const { secret } = await dataOf(api.POST('/webhooks', { body }));
     return <SecretDialog title="The webhook is ready" label="Signing secret" secret={secret} />;
   };
