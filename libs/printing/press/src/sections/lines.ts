@@ -42,6 +42,8 @@ export function lines(layout: Layout, invoice: CompleteInvoice): void {
 
   const right = (title: string, most: number, content: Column<Entry>['content']): Column<Entry> =>
     fitted(layout, entries, { title, most, align: 'right' }, content);
+  // A document gives the ground for an exemption once, in its breakdown.
+  const exemption = invoice.vat_breakdown.find(({ category }) => category === 'E');
   const basis = withVat ? 'Gross' : 'Net';
   const columns: Column<Entry>[] = [
     fitted(layout, entries, { title: '#', most: 40 }, ({ id }) => paragraphs(STYLES.label, id)),
@@ -51,7 +53,7 @@ export function lines(layout: Layout, invoice: CompleteInvoice): void {
       ...paragraphs(STYLES.body, price),
       ...paragraphs(STYLES.small, per),
     ]),
-    right('VAT', 42, ({ vat }) => paragraphs(STYLES.body, vatOf(vat))),
+    right('VAT', 42, ({ vat }) => paragraphs(STYLES.body, vatOf((vat.category === 'E' && exemption) || vat))),
     right(`${basis} amount`, 96, ({ amount }) => paragraphs(STYLES.body, figure(amount))),
   ];
   table(layout, columns, entries);
