@@ -25,6 +25,20 @@ export const inbox = sqlMigration(
     UNIQUE (client_id, route, seller)
   );
 
+  -- Whose mail it is, where a network pushes it. Only an operator writes here.
+  CREATE TABLE addresses (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    position bigint GENERATED ALWAYS AS IDENTITY,
+    network text NOT NULL,
+    mode text NOT NULL,
+    address text NOT NULL,
+    client_id uuid NOT NULL REFERENCES clients,
+    route text NOT NULL,
+    seller text NOT NULL,
+    created_at timestamptz NOT NULL,
+    UNIQUE (address, mode, network)
+  );
+
   -- An item is stored as it came, and read afterwards. It is listed once it has its position.
   CREATE TABLE inbox_items (
     id uuid PRIMARY KEY,

@@ -9,6 +9,7 @@ export { redirectUriAt } from './authorisations/authorisations';
 export * from './clients.module';
 export * from './clients/client.dto';
 export * from './clients/client.store';
+export { checkSeller } from './credentials/credential-values';
 export * from './credentials/credential.dto';
 export * from './credentials/credentials';
 export * from './http/download';

@@ -2,6 +2,10 @@ import { Global, Module } from '@nestjs/common';
 import { AnswersController } from './answers/answers.controller';
 import { Matcher } from './answers/matcher';
 import { Mailboxes } from './mailboxes';
+import { Addresses } from './pushing/addresses';
+import { AddressesController } from './pushing/addresses.controller';
+import { Entrances } from './pushing/entrances';
+import { EntrancesController } from './pushing/entrances.controller';
 import { Inbox } from './reading/inbox';
 import { InboxController } from './reading/inbox.controller';
 import { Reader } from './reading/reader';
@@ -11,8 +15,8 @@ import { Syncer } from './syncing/syncer';
 
 @Global()
 @Module({
-  controllers: [SyncController, InboxController, AnswersController],
-  providers: [Inbox, Mailboxes, SyncStore, Syncer, Reader, Matcher],
+  controllers: [SyncController, InboxController, AnswersController, AddressesController, EntrancesController],
+  providers: [Inbox, Mailboxes, SyncStore, Syncer, Reader, Matcher, Addresses, Entrances],
   exports: [Inbox, Mailboxes],
 })
 export class InboxModule {}

@@ -1,5 +1,6 @@
 // The receiving half: fetches invoices and later answers from the rails, and serves them from the database.
 export * from './inbox.module';
 export * from './mailboxes';
+export * from './pushing/address.dto';
 export * from './reading/inbox';
 export * from './reading/item.dto';

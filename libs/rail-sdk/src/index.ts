@@ -9,6 +9,7 @@ export * from './contract/claim';
 export * from './contract/context';
 export * from './contract/credential';
 export * from './contract/directory';
+export * from './contract/entrance';
 export * from './contract/format';
 export * from './contract/http';
 export * from './contract/messages';

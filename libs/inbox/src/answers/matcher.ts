@@ -77,12 +77,17 @@ export class Matcher implements OnModuleInit {
         ['issue_date::text = ?', about.issueDate],
         ['seller = ?', about.seller],
         ['details @> ?', about.details && toJsonb(about.details)],
+        [
+          `EXISTS (SELECT FROM attempts WHERE invoice_id = invoices.id AND lower(rail_references::text)::jsonb @> lower(?)::jsonb)`,
+          about.attempt && toJsonb(about.attempt),
+        ],
       ],
       at,
+      about.likelyType,
     );
     return sql.row<Standing>(
       `SELECT ${STANDING_COLUMNS} FROM invoices WHERE ${where}
-       ORDER BY created_at <= $1 DESC, position DESC LIMIT 1 FOR NO KEY UPDATE`,
+       ORDER BY type IS NOT DISTINCT FROM $2 DESC, created_at <= $1 DESC, position DESC LIMIT 1 FOR NO KEY UPDATE`,
       parameters,
     );
   }

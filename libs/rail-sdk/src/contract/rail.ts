@@ -2,6 +2,7 @@ import type { LegalClock } from '#clock';
 import type { Caps } from './caps';
 import type { CredentialSpec } from './credential';
 import type { Directory } from './directory';
+import type { Entrance } from './entrance';
 import type { Format } from './format';
 import type { Messages } from './messages';
 import type { Model } from './model';
@@ -35,6 +36,7 @@ export interface Rail<Credential = unknown> {
   readonly transport?: Transport<Credential>;
   readonly directory?: Directory;
   readonly receiver?: Receiver<Credential>;
+  readonly entrance?: Entrance<Credential>;
   readonly messages?: Messages;
   readonly printing?: Printing<Credential>;
   readonly simulator?: SimulatorFactory;

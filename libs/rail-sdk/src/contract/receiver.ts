@@ -1,5 +1,7 @@
+import type { InvoiceSummary } from '#invoice';
 import type { RailContext } from './context';
 import type { Interruption, Refused } from './outcome';
+import type { References } from './parcel';
 import type { Json, JsonObject, Mode, StoredFile } from './values';
 
 /** An invoice that someone sent to our client. The gateway reads and judges it after it is safely stored. */
@@ -43,6 +45,10 @@ export type InvoiceReference = ({ readonly invoiceId: string } | { readonly numb
   readonly seller?: string;
   /** Must be contained in the invoice's `Reading.details`. */
   readonly details?: JsonObject;
+  /** Must be contained, in any case, in the references of one of its attempts: whom it really went to. */
+  readonly attempt?: References;
+  /** Only chooses between invoices that match otherwise, such as an invoice and a credit note of one number. */
+  readonly likelyType?: InvoiceSummary['type'];
   /** The routes that it may have gone by. This rail's, if left out. */
   readonly routes?: readonly string[];
 };

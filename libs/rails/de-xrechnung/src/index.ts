@@ -1,9 +1,12 @@
 import { CONTRACT_VERSION, defineRail } from '#rail-sdk';
-import { credential } from './credential';
+import { as4Entrance, receiverBeside } from '#rails/peppol';
+import { credential, type XRechnungCredential } from './credential';
 import { format } from './format';
 import { model } from './model';
 import { xrechnungSimulator } from './simulator';
 import { transport } from './transport';
+
+const entrance = as4Entrance<XRechnungCredential>(({ accessPoint }) => accessPoint);
 
 export const xrechnung = defineRail({
   contract: CONTRACT_VERSION,
@@ -23,5 +26,7 @@ export const xrechnung = defineRail({
   },
   credential,
   transport,
+  receiver: receiverBeside(entrance),
+  entrance,
   simulator: xrechnungSimulator,
 });

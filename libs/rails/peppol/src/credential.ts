@@ -1,4 +1,4 @@
-import type { CredentialSpec, CredentialValues, Mode, ParsedCredential } from '#rail-sdk';
+import type { CredentialOwner, CredentialSpec, CredentialValues, ParsedCredential } from '#rail-sdk';
 import {
   ACCESS_POINT_FIELDS,
   type AccessPointCredential,
@@ -41,11 +41,12 @@ export const credential: CredentialSpec<PeppolCredential> = {
 
   sellerId: sellerIdOf,
 
-  parse(values, { mode }) {
+  parse(values, owner) {
+    const { mode } = owner;
     const hosted = Boolean(values.provider ?? values.api_key);
     if (hosted && hasCertificate(values))
       return { field: 'api_key', problem: "Give a provider's API key or a certificate, not both." };
-    if (hosted) return parseHosted(values, mode);
+    if (hosted) return parseHosted(values, owner);
     if (hasCertificate(values) || mode === 'sandbox') return parseAccessPoint(values, mode);
     return { field: 'api_key', problem: "Give a hosted provider's API key, or an access point certificate." };
   },
@@ -60,11 +61,15 @@ export const credential: CredentialSpec<PeppolCredential> = {
   },
 };
 
-function parseHosted(values: CredentialValues, mode: Mode): ParsedCredential<HostedCredential> {
+function parseHosted(
+  values: CredentialValues,
+  { mode, seller }: CredentialOwner,
+): ParsedCredential<HostedCredential> {
   const provider = values.provider ? PROVIDERS.find(({ name }) => name === values.provider) : PROVIDERS[0];
   if (!provider) return { field: 'provider', problem: 'There is no such provider.' };
   // A real key must not be posted to the sandbox, which anyone on its network can read.
-  if (mode === 'sandbox') return { credential: { provider, apiKey: 'sandbox' } };
+  if (mode === 'sandbox')
+    return { credential: { provider, apiKey: `sandbox-${encodeURIComponent(seller)}` } };
   const apiKey = values.api_key ?? '';
   if (!/^[\x21-\x7e]+$/.test(apiKey))
     return { field: 'api_key', problem: "Give the provider's API key, without spaces." };

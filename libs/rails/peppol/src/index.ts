@@ -4,6 +4,7 @@ import { model } from './bis/model';
 import { caps } from './caps';
 import { credential } from './credential';
 import { directory } from './discovery/directory';
+import { entrance, receiver } from './receiving';
 import { peppolSimulator } from './simulator';
 import { transport } from './transport';
 
@@ -17,6 +18,8 @@ export const peppol = defineRail({
   credential,
   transport,
   directory,
+  receiver,
+  entrance,
   simulator: peppolSimulator,
 });
 
@@ -29,6 +32,9 @@ export * from './bis/shared-checks';
 export { orInterruption } from './calls';
 export * from './channel';
 export { BILLING_PROCESS, PARTICIPANT_FORM, participantOf, sellerIdOf } from './identifiers';
+export { as4Entrance } from './inbound/entrance';
+export { receiverBeside } from './inbound/receiver';
 export * from './reading';
 export { loadSimulation } from './simulator';
+export type { ArrivedInvoice } from './simulator/arrival';
 export { anchor } from './trust/anchors';

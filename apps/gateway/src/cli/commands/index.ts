@@ -19,6 +19,7 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   deadline: { summary: 'Count the legal deadline for an issue date', load: () => import('./deadline.js') },
   care: { summary: 'List and put right the invoices that need a person', load: () => import('./care.js') },
   clients: { summary: 'List, create and change clients', load: () => import('./clients.js') },
+  addresses: { summary: 'Assign receiving addresses to clients', load: () => import('./addresses.js') },
   keys: { summary: 'List, create and revoke API keys', load: () => import('./keys.js') },
   credentials: {
     summary: "Manage sellers' credentials for the rails",

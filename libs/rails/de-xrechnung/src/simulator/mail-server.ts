@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import PostalMime from 'postal-mime';
 import { SMTPServer } from 'smtp-server';
 import { type Endpoint, type FaultScript, jsonReply, type SimulatorHost, WIRE_FAULTS } from '#rail-sdk';
-import { loadSimulation } from '#rails/peppol';
+import { type ArrivedInvoice, loadSimulation } from '#rails/peppol';
 
 const MAX_MAIL_BYTES = 10_000_000;
 
@@ -34,6 +34,7 @@ const reply = (responseCode: number, text: string): Error => Object.assign(new E
 export async function startMailServer(
   host: SimulatorHost,
   tls: { certificate: string; private_key: string },
+  deliver: (invoice: ArrivedInvoice) => void,
 ): Promise<MailServer> {
   const mailbox = host.table<Mail>('mailbox');
   const sockets = new Map<number | undefined, Socket>();
@@ -61,6 +62,7 @@ export async function startMailServer(
       host.ledger.record({ ...invoice, filed: !rejection });
       if (rejection) throw reply(Number(rejection.code) || 554, 'The message was refused');
       mailbox.set(id, { id, to, number, blob: host.blobs.put(raw) });
+      deliver(invoice);
     }
 
     if (isDelayed && fault?.processed !== false) await delay();

@@ -2,21 +2,20 @@ import {
   type HttpReply,
   type Outcome,
   type Parcel,
-  readSigner,
   type Refused,
   type RouteContext,
   type Signer,
 } from '#rail-sdk';
 import type { Addressing } from '../addressing';
-import { MINUTE, targetOf, Unusable } from '../calls';
+import { MINUTE, targetOf } from '../calls';
 import { type Channel, firstInDoubt, forPerson, noteHandover, noteRefusal } from '../channel';
 import { AS4_PROFILE } from '../discovery/metadata';
 import { type AccessPoint, accessPointOf, isSame } from '../discovery/receiver';
 import { BadCertificate, certificateFrom, checkCertificate, commonNameOf } from '../trust/certificates';
-import { sandboxPki } from '../trust/sandbox-pki';
+import { sandboxSigner } from '../trust/sandbox-pki';
 import { readEntity, writeEntity } from './mime';
 import { pack, type UserMessage } from './pack';
-import { readSignal, type Signal } from './signal';
+import { DUPLICATE, readSignal, type Signal } from './signal';
 import { openMessage } from './unpack';
 
 /** Receivers forget a message's id after ten minutes. The last one is left for the resend to arrive in. */
@@ -25,7 +24,6 @@ const TIMEOUT_MS = 55_000;
 const MAX_SIGNAL_BYTES = 1_000_000;
 
 const STORED_MESSAGE = 'as4-message';
-const DUPLICATE = 'EBMS:4001';
 /** Faults in the message itself, which no retry cures. */
 const PERMANENT = /^EBMS:(000[123789]|001[01]|0103|0303)$/;
 
@@ -51,7 +49,7 @@ export class As4Channel implements Channel {
     const doubt = parcel.resendOrdered ? undefined : firstInDoubt(parcel);
     if (doubt) return this.whyNotAgain() ?? this.repeat(doubt.references.endpoint ?? '');
 
-    const signer = await this.ownSigner();
+    const signer = this.signer ?? (await sandboxSigner(context));
     if (context.now() > new Date(signer.certificate.validTo)) {
       const message = `The access point certificate expired on ${signer.certificate.validTo}.`;
       return { kind: 'credential_refused', code: 'CERTIFICATE_EXPIRED', message };
@@ -221,12 +219,6 @@ export class As4Channel implements Channel {
   private async unsettled(signal: string, words: string): Promise<Outcome> {
     await this.parcel.checkpoint({ signal, unsettled: words.slice(0, 1000) });
     return forPerson(signal, words);
-  }
-
-  private async ownSigner(): Promise<Signer> {
-    const signer = this.signer ?? readSigner((await sandboxPki(this.context)).sender);
-    if ('problem' in signer) throw new Unusable('REPLY_UNREADABLE', signer.problem);
-    return signer;
   }
 }
 

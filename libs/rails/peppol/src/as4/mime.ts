@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { MIMEType } from 'node:util';
 
 const MAX_HEADER_BYTES = 16_000;
+/** Peppol's messages have two. */
+const MAX_PARTS = 8;
 
 /** A MIME entity: a whole HTTP body with its headers, or one part of it. */
 export interface Entity {
@@ -38,7 +40,7 @@ export function related(parts: readonly Entity[]): Entity {
   };
 }
 
-/** An entity that is not multipart is its own only part. Throws when its type cannot be read. */
+/** An entity that is not multipart is its own only part. Throws when its type cannot be read, or it has too many. */
 export function partsOf(entity: Entity): Entity[] {
   const boundary = new MIMEType(entity.headers['content-type'] ?? 'application/soap+xml').params.get(
     'boundary',
@@ -49,6 +51,7 @@ export function partsOf(entity: Entity): Entity[] {
   const parts: Entity[] = [];
   let start = body.indexOf(delimiter);
   for (let end; start >= 0 && (end = body.indexOf(delimiter, start + 1)) >= 0; start = end) {
+    if (parts.length === MAX_PARTS) throw new Error('There are too many MIME parts.');
     parts.push(readEntity(body.subarray(start + delimiter.length, end)));
   }
   return parts;

@@ -1,5 +1,6 @@
 export const SOAP = 'http://www.w3.org/2003/05/soap-envelope';
 export const EBMS = 'http://docs.oasis-open.org/ebxml-msg/ebms/v3.0/ns/core/200704/';
+export const EBBP = 'http://docs.oasis-open.org/ebxml-bp/ebbp-signals-2.0';
 
 const WSS = 'http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-';
 export const WSSE = `${WSS}wssecurity-secext-1.0.xsd`;

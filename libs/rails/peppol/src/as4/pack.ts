@@ -4,14 +4,14 @@ import { gzip } from 'node:zlib';
 import { element, leaf, type Signer, type XmlNode } from '#rail-sdk';
 import type { Addressing } from '../addressing';
 import { PARTICIPANT_SCHEME, PROCESS_SCHEME } from '../identifiers';
-import { writeCanonical } from '../signature/canonical';
 import type { Digests } from '../signature/verify';
 import { commonNameOf } from '../trust/certificates';
 import { seal } from './cipher';
 import { type Entity, related } from './mime';
-import { AGREEMENT, EBMS, PARTY_TYPE, SOAP, WSU } from './names';
-import { DECLARATION, envelop } from './sbdh';
+import { AGREEMENT, EBMS, PARTY_TYPE } from './names';
+import { envelop } from './sbdh';
 import { digestOf, encryptionOf, securityHeader, signatureOver } from './security';
+import { digestsOver, messagingOf, SOAP_XML, writeEnvelope } from './soap';
 
 export interface Consignment {
   readonly invoice: Buffer;
@@ -34,39 +34,30 @@ export interface UserMessage {
 
 /** Envelops, compresses, signs and encrypts, in that order. */
 export async function pack(consignment: Consignment): Promise<UserMessage> {
-  const { invoice, addressing, instanceId, sender, receiver, now } = consignment;
-  const id = `${randomUUID()}@railclerk`;
+  const { invoice, addressing, instanceId, now } = consignment;
+  const payload = await promisify(gzip)(envelop(invoice, addressing, instanceId, now));
+  return packPayload(payload, `${randomUUID()}@railclerk`, consignment);
+}
+
+/** Signs and encrypts a payload that is already compressed. */
+export function packPayload(payload: Buffer, id: string, consignment: Consignment): UserMessage {
+  const { sender, receiver } = consignment;
   const contentId = `payload-${id}`;
   const attachment = `cid:${contentId}`;
-  const payload = await promisify(gzip)(envelop(invoice, addressing, instanceId, now));
 
-  const messaging = element('eb:Messaging', [userMessage(id, attachment, consignment)], {
-    'xmlns:eb': EBMS,
-    'xmlns:env': SOAP,
-    'xmlns:wsu': WSU,
-    'wsu:Id': 'messaging',
-    'env:mustUnderstand': 'true',
-  });
-  const body = element('env:Body', [], { 'xmlns:env': SOAP, 'xmlns:wsu': WSU, 'wsu:Id': 'body' });
-  const digests = {
-    '#messaging': digestOf(writeCanonical(messaging)),
-    '#body': digestOf(writeCanonical(body)),
-    [attachment]: digestOf(payload),
-  };
+  const messaging = messagingOf(userMessage(id, attachment, consignment));
+  const digests = { ...digestsOver(messaging), [attachment]: digestOf(payload) };
   const { wrappedKey, content } = seal(payload, receiver.publicKey);
   const security = securityHeader(
     encryptionOf(attachment, wrappedKey, receiver),
     signatureOver(digests, sender),
   );
-  const envelope = element('env:Envelope', [element('env:Header', [security, messaging]), body], {
-    'xmlns:env': SOAP,
-  });
 
   const binary = { 'Content-Transfer-Encoding': 'binary' };
   const entity = related([
     {
-      headers: { 'Content-Type': 'application/soap+xml; charset=UTF-8', ...binary },
-      body: Buffer.from(DECLARATION + writeCanonical(envelope)),
+      headers: { 'Content-Type': SOAP_XML, ...binary },
+      body: Buffer.from(writeEnvelope(security, messaging)),
     },
     {
       headers: { 'Content-Type': 'application/octet-stream', ...binary, 'Content-ID': `<${contentId}>` },

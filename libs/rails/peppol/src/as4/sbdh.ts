@@ -3,7 +3,7 @@ import type { Addressing } from '../addressing';
 import { DOCUMENT_SCHEME, PARTICIPANT_SCHEME, PROCESS_SCHEME } from '../identifiers';
 import { writeCanonical } from '../signature/canonical';
 
-const SBDH = 'http://www.unece.org/cefact/namespaces/StandardBusinessDocumentHeader';
+export const SBDH = 'http://www.unece.org/cefact/namespaces/StandardBusinessDocumentHeader';
 
 /** An invoice gives its declaration up to the envelope, so one that has exactly this travels byte for byte. */
 export const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';

@@ -5,6 +5,8 @@ import { type Envelope, readEnvelope, verifyEnvelope } from './envelope';
 import type { Entity } from './mime';
 import type { UserMessage } from './pack';
 
+export const DUPLICATE = 'EBMS:4001';
+
 export type Signal =
   | { readonly kind: 'receipt'; readonly bytes: Buffer }
   | { readonly kind: 'error'; readonly code: string; readonly detail: string; readonly bytes: Buffer }
@@ -22,7 +24,10 @@ export async function readSignal(reply: Entity, sent: Expected): Promise<Signal>
   if (envelope && receipt) return checkReceipt(envelope, receipt, sent);
 
   const errors = signals.flatMap((signal) => signal.all('Error'));
-  const error = errors.find((candidate) => candidate.attribute('severity')?.toLowerCase() !== 'warning');
+  // Word of a duplicate counts at any severity: overlooked, it would lead to a later copy.
+  const error =
+    errors.find((candidate) => candidate.attribute('errorCode') === DUPLICATE) ??
+    errors.find((candidate) => candidate.attribute('severity')?.toLowerCase() !== 'warning');
   if (!envelope || !error) return { kind: 'none' };
   const about = error.attribute('refToMessageInError') || error.parent?.valueAt('MessageInfo/RefToMessageId');
   if (about && about !== sent.id) return { kind: 'invalid', reason: 'It is an error about another message.' };

@@ -1,4 +1,4 @@
-import type { Interruption, Parcel, Refused, RouteContext } from '#rail-sdk';
+import type { Interruption, Parcel, Refused, RouteContext, Sync, SyncOutcome } from '#rail-sdk';
 import type { Addressing } from '../addressing';
 import type { Channel } from '../channel';
 
@@ -7,7 +7,7 @@ export interface Account {
   readonly context: RouteContext;
 }
 
-/** A hosted access point. To add one, write this in a file of its own and list it in `providers.ts`. */
+/** A hosted access point. To add one, write this in a folder of its own and list it in `providers.ts`. */
 export interface Provider {
   /** What a credential's `provider` says, and the name of its channel. */
   readonly name: string;
@@ -15,4 +15,6 @@ export interface Provider {
   verify(account: Account): Promise<{ readonly kind: 'verified' } | Refused | Interruption>;
   /** Its calls spend the cap group `provider`. It must call `noteHandover` before the one that sends. */
   channel(parcel: Parcel, addressing: Addressing, account: Account): Channel;
+  /** Fetches the account's inbox, and the answers to what it sent. It may throw a `Halt`. */
+  sync(sync: Sync, account: Account): Promise<SyncOutcome>;
 }

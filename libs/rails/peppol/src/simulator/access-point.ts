@@ -8,13 +8,13 @@ import {
   type SimulatorHost,
   type Table,
 } from '#rail-sdk';
-import { type Notary, referenceTo, sha256, SIGNATURE_HERE } from './notary';
+import { type Notary, referenceTo, sha256, SIGNATURE_HERE, tokenOf, tokenReference, WSS } from './notary';
 import { quirkOf } from './participants';
 import type { Pki } from './pki';
+import type { Traffic } from './traffic';
 import { EbmsError, type Opened, openMessage, type Received } from './user-message';
 
 const MEMORY_MS = 10 * 60_000;
-const WSS = 'http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-';
 const SOAP_XML = { 'content-type': 'application/soap+xml; charset=UTF-8' };
 
 /** The buyer's access point. Like the widespread ones, it knows a repeat by its id for ten minutes only. */
@@ -26,6 +26,7 @@ export class AccessPoint {
     private readonly host: SimulatorHost,
     private readonly pki: Pki,
     private readonly notary: Notary,
+    private readonly traffic: Traffic,
   ) {
     this.accepted = host.table('as4-messages');
   }
@@ -66,7 +67,10 @@ export class AccessPoint {
     const refusal = repeat ? undefined : this.refusalOf(result);
     ledger.record({ ...invoice, filed: !repeat && !refusal });
     if (refusal) return this.error(id, refusal);
-    if (!repeat) this.accepted.set(id, now);
+    if (!repeat) {
+      this.accepted.set(id, now);
+      this.traffic.deliver(invoice, result.instanceId, result.sender);
+    }
     return repeat && faults.take('duplicate_error', invoice)
       ? this.error(id, new EbmsError('EBMS:4001', 'The message has been received before.'))
       : this.receipt(id, result);
@@ -88,15 +92,12 @@ export class AccessPoint {
     const signer = this.pki.of(quirk === 'forged-receipt' ? 'sender' : 'receiver');
     const security =
       `<wsse:Security xmlns:wsse="${WSS}wssecurity-secext-1.0.xsd" S12:mustUnderstand="true">` +
-      `<wsse:BinarySecurityToken EncodingType="${WSS}soap-message-security-1.0#Base64Binary" ValueType="${WSS}x509-token-profile-1.0#X509v3" wsu:Id="token">` +
-      `${signer.x509.raw.toString('base64')}</wsse:BinarySecurityToken>${SIGNATURE_HERE}</wsse:Security>`;
+      `${tokenOf(signer, 'token')}${SIGNATURE_HERE}</wsse:Security>`;
     const receipt = `<eb:Receipt><ebbp:NonRepudiationInformation xmlns:ebbp="http://docs.oasis-open.org/ebxml-bp/ebbp-signals-2.0">${repeated.join('')}</ebbp:NonRepudiationInformation></eb:Receipt>`;
-    const keyInfo =
-      '<wsse:SecurityTokenReference><wsse:Reference URI="#token"/></wsse:SecurityTokenReference>';
     const body = this.notary.signParts(
       this.signal(id, receipt, security),
       ['signal', 'empty-body'],
-      keyInfo,
+      tokenReference('token'),
       signer,
     );
     return { status: 200, headers: SOAP_XML, body };

@@ -1,32 +1,39 @@
 import type { Simulator, SimulatorHost } from '#rail-sdk';
 import { AccessPoint } from './access-point';
 import { startDns } from './dns';
+import { heldMessages } from './held-messages';
 import { hostedProvider } from './hosted';
 import { Notary } from './notary';
 import { Pki } from './pki';
 import { smpEndpoints } from './smp';
+import { Traffic } from './traffic';
 
 export { arrivalOf } from './arrival';
 
 /** The whole network in small: DNS, two SMPs, a receiving access point, their PKI, and a hosted provider. */
-export async function simulateNetwork(host: SimulatorHost): Promise<{ simulator: Simulator; pki: Pki }> {
+export async function simulateNetwork(
+  host: SimulatorHost,
+): Promise<{ simulator: Simulator; pki: Pki; traffic: Traffic }> {
   const pki = await Pki.open(host);
   const notary = await Notary.open();
-  const accessPoint = new AccessPoint(host, pki, notary);
-  const provider = hostedProvider(host);
+  const traffic = new Traffic(host);
+  const accessPoint = new AccessPoint(host, pki, notary, traffic);
+  const provider = hostedProvider(host, traffic);
   const dns = await startDns(host);
   return {
     pki,
+    traffic,
     simulator: {
       endpoints: [
         ...pki.endpoints,
         ...smpEndpoints(host, pki, notary),
         accessPoint.endpoint,
+        heldMessages(host, traffic, pki, notary),
         ...provider.endpoints,
       ],
       listeners: { dns: dns.port },
       faults: ['duplicate_error'],
-      actions: { rotate_certificate: () => pki.rotateReceiver() },
+      actions: { rotate_certificate: () => pki.rotateReceiver(), answer: (script) => traffic.script(script) },
       sellerOf: (request) => (request.path === '/as4' ? accessPoint : provider).sellerOf(request),
       close: dns.close,
     },

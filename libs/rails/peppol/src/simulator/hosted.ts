@@ -11,7 +11,9 @@ import {
   type SimulatorHost,
 } from '#rail-sdk';
 import { arrivalOf } from './arrival';
+import { companyOf, hostedInbox, pageReply } from './hosted-inbox';
 import { quirkOf } from './participants';
+import type { Traffic } from './traffic';
 
 const TRANSIT_MS = 300;
 const ROUTING = ['sender_peppol_scheme', 'sender_peppol_id', 'receiver_peppol_scheme', 'receiver_peppol_id'];
@@ -32,8 +34,11 @@ interface Document {
 
 const refusal = (status: number, detail: string): Refusal => new Refusal(jsonReply(status, { detail }));
 
-/** e-invoice.be, from its OpenAPI description. It is one account, and knows no duplicates: each draft is sent. */
-export function hostedProvider(host: SimulatorHost): Required<Pick<Simulator, 'endpoints' | 'sellerOf'>> {
+/** e-invoice.be, from its OpenAPI description. It knows no duplicates: each draft is sent. */
+export function hostedProvider(
+  host: SimulatorHost,
+  traffic: Traffic,
+): Required<Pick<Simulator, 'endpoints' | 'sellerOf'>> {
   const documents = host.table<Document>('hosted-documents');
 
   const stateOf = ({ sent }: Document): string =>
@@ -98,11 +103,13 @@ export function hostedProvider(host: SimulatorHost): Required<Pick<Simulator, 'e
       sent: { at: host.now().getTime(), failure: refused ? 'The receiver refused the document' : undefined },
     };
     documents.set(document.shown.id, sent);
+    const delivered = !refused && arrivalOf(arrival.bytes);
+    if (delivered) traffic.deliver(delivered, document.shown.id);
     return jsonReply(200, view(sent));
   }
 
   function timeline(request: SimulatedRequest): SimulatedReply {
-    const { shown, sent } = find(request);
+    const { shown, sent, seller } = find(request);
     const events: object[] = [{ event_type: 'document_created', timestamp: shown.created_at }];
     if (sent) {
       const ending = sent.failure
@@ -110,26 +117,35 @@ export function hostedProvider(host: SimulatorHost): Required<Pick<Simulator, 'e
         : { event_type: 'send_success' };
       events.push({ ...ending, timestamp: new Date(sent.at + TRANSIT_MS).toISOString() });
     }
+    for (const { answer, invoice, at } of traffic.to(seller)) {
+      if (!answer || invoice.id !== shown.id) continue;
+      const event_type = answer.level === 'status' ? 'mlr_received' : 'imr_received';
+      events.push({
+        event_type,
+        timestamp: at,
+        details: { response_code: answer.code, reason: answer.reason },
+      });
+    }
     return jsonReply(200, { document_id: shown.id, events });
   }
 
-  function drafts({ query }: SimulatedRequest): SimulatedReply {
+  function drafts(request: SimulatedRequest): SimulatedReply {
     const found = [...documents.values()].filter(
-      ({ sent, shown }) => !sent && shown.invoice_id.includes(query.get('search') ?? ''),
+      ({ sent, shown }) => !sent && shown.invoice_id.includes(request.query.get('search') ?? ''),
     );
-    const size = Number(query.get('page_size') ?? 20);
-    const pages = Math.ceil(found.length / size);
-    const items = found.reverse().slice(0, size).map(view);
-    return jsonReply(200, {
-      items,
-      total: found.length,
-      page: 1,
-      page_size: size,
-      pages,
-      has_next_page: pages > 1,
-    });
+    return pageReply(request, found, view);
   }
 
+  function outbox(request: SimulatedRequest): SimulatedReply {
+    const company = companyOf(request);
+    return pageReply(
+      request,
+      [...documents.values()].filter(({ sent, seller }) => sent && seller === company),
+      view,
+    );
+  }
+
+  const inbox = hostedInbox(host, traffic);
   const endpoints: Endpoint[] = [
     {
       operation: 'account',
@@ -147,6 +163,8 @@ export function hostedProvider(host: SimulatorHost): Required<Pick<Simulator, 'e
     },
     { operation: 'timeline', method: 'GET', path: '/api/documents/{id}/timeline', handle: timeline },
     { operation: 'drafts', method: 'GET', path: '/api/drafts/', handle: drafts },
+    { operation: 'outbox', method: 'GET', path: '/api/outbox/', handle: outbox },
+    ...inbox.api,
   ];
   const sellerOf = ({ params }: SimulatedRequest): string | undefined =>
     documents.get(params.id ?? '')?.seller;
@@ -159,5 +177,5 @@ export function hostedProvider(host: SimulatorHost): Required<Pick<Simulator, 'e
       return endpoint.handle(request);
     },
   });
-  return { endpoints: endpoints.map(behindKey), sellerOf };
+  return { endpoints: [...endpoints.map(behindKey), inbox.storage], sellerOf };
 }

@@ -2,6 +2,7 @@ import { createHash, sign } from 'node:crypto';
 import type * as Libxml from 'libxml2-wasm';
 import type { Identity } from './pki';
 
+export const WSS = 'http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-';
 export const XMLDSIG = 'http://www.w3.org/2000/09/xmldsig#';
 export const EXCLUSIVE = 'http://www.w3.org/2001/10/xml-exc-c14n#';
 export const INCLUSIVE = 'http://www.w3.org/TR/2001/REC-xml-c14n-20010315';
@@ -20,6 +21,13 @@ export const SIGNED_INFO = '//*[local-name()="SignedInfo"]';
 export const referenceTo = (uri: string, transform: string, digest: string): string =>
   `<Reference xmlns="${XMLDSIG}" URI="${uri}"><Transforms><Transform Algorithm="${transform}"/></Transforms>` +
   `<DigestMethod Algorithm="${SHA256}"/><DigestValue>${digest}</DigestValue></Reference>`;
+
+export const tokenOf = ({ x509 }: Identity, id: string): string =>
+  `<wsse:BinarySecurityToken EncodingType="${WSS}soap-message-security-1.0#Base64Binary" ValueType="${WSS}x509-token-profile-1.0#X509v3" wsu:Id="${id}">` +
+  `${x509.raw.toString('base64')}</wsse:BinarySecurityToken>`;
+
+export const tokenReference = (id: string): string =>
+  `<wsse:SecurityTokenReference><wsse:Reference URI="#${id}"/></wsse:SecurityTokenReference>`;
 
 /** The simulators' own XML signatures. With the rail they share only libxml2. */
 export class Notary {
@@ -58,11 +66,11 @@ export class Notary {
     );
   }
 
-  /** Over the elements with these ids, as WS-Security signs. */
-  signParts(xml: string, ids: string[], keyInfo: string, signer: Identity): string {
+  /** Over the elements with these ids, and any references to attachments, as WS-Security signs. */
+  signParts(xml: string, ids: string[], keyInfo: string, signer: Identity, ...attachments: string[]): string {
     const parts = this.canonical(xml, EXCLUSIVE, ...ids.map(withId));
     const references = parts.map((part, index) => referenceTo(`#${ids[index]}`, EXCLUSIVE, sha256(part)));
-    return this.sign(xml, EXCLUSIVE, references, keyInfo, signer);
+    return this.sign(xml, EXCLUSIVE, [...references, ...attachments], keyInfo, signer);
   }
 
   private sign(

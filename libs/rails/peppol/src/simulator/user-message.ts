@@ -23,7 +23,9 @@ export interface SignedPart {
 }
 
 export interface Received {
+  readonly sender: string;
   readonly recipient: string;
+  readonly instanceId: string | undefined;
   readonly parts: readonly SignedPart[];
   readonly invoice: ArrivedInvoice;
 }
@@ -101,7 +103,8 @@ class IncomingMessage {
     return {
       parts,
       recipient: this.property('finalRecipient'),
-      invoice: trying('EBMS:0003', () => this.unwrap(payload.toString())),
+      sender: this.property('originalSender'),
+      ...trying('EBMS:0003', () => this.unwrap(payload.toString())),
     };
   }
 
@@ -176,7 +179,7 @@ class IncomingMessage {
   }
 
   /** Takes the invoice out of its envelope, which must agree with the ebMS header and with the invoice. */
-  private unwrap(payload: string): ArrivedInvoice {
+  private unwrap(payload: string): Pick<Received, 'invoice' | 'instanceId'> {
     const sbdh = parseXml(payload).root.first('StandardBusinessDocumentHeader');
     const headerEnd = '</StandardBusinessDocumentHeader>';
     const inner = payload.slice(payload.indexOf(headerEnd) + headerEnd.length, payload.lastIndexOf('</'));
@@ -199,7 +202,7 @@ class IncomingMessage {
     };
     for (const [what, agrees] of Object.entries(agreements))
       demand(agrees, 'EBMS:0003', `The envelope's ${what} is wrong.`);
-    return invoice;
+    return { invoice, instanceId: sbdh.valueAt('DocumentIdentification/InstanceIdentifier') };
   }
 
   private property(name: string): string {

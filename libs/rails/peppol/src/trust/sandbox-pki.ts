@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { RouteContext } from '#rail-sdk';
+import { readSigner, type RouteContext, type Signer } from '#rail-sdk';
 import { download, jsonIn, MINUTE, Unusable } from '../calls';
 
 const SANDBOX_PKI = z.object({
@@ -19,4 +19,10 @@ export async function sandboxPki(context: RouteContext): Promise<SandboxPki> {
   if (!data) throw new Unusable('REPLY_UNREADABLE', "The sandbox's test certificates could not be read.");
   await context.shared.set(KEY, data, new Date(context.now().getTime() + 15 * MINUTE));
   return data;
+}
+
+export async function sandboxSigner(context: RouteContext): Promise<Signer> {
+  const signer = readSigner((await sandboxPki(context)).sender);
+  if ('problem' in signer) throw new Unusable('REPLY_UNREADABLE', signer.problem);
+  return signer;
 }

@@ -1,21 +1,10 @@
 import { z } from 'zod';
-import {
-  Halt,
-  type HttpReply,
-  type HttpRequest,
-  type Outcome,
-  type Parcel,
-  type Refused,
-  type Temporary,
-} from '#rail-sdk';
-import type { Addressing } from '../addressing';
-import { jsonIn, targetOf } from '../calls';
-import { type Channel, firstInDoubt, forPerson, noteHandover, noteRefusal } from '../channel';
-import { BIS_BILLING } from '../identifiers';
-import type { Account, Provider } from './provider';
-
-const NAME = 'e-invoice.be';
-const API = 'https://api.e-invoice.be/api';
+import type { Outcome, Parcel } from '#rail-sdk';
+import type { Addressing } from '../../addressing';
+import { jsonIn } from '../../calls';
+import { type Channel, firstInDoubt, forPerson, noteHandover, noteRefusal } from '../../channel';
+import type { Account } from '../provider';
+import { ask, causeOf, NAME, pathOf, request, TIMELINE, trouble } from './api';
 
 const DOCUMENT = z.object({
   id: z.string().min(1),
@@ -27,26 +16,12 @@ const DOCUMENT = z.object({
   invoice_total: z.coerce.number().nullish(),
 });
 const DRAFTS = z.object({ items: z.array(DOCUMENT) });
-const TIMELINE = z.object({
-  events: z.array(z.object({ event_type: z.string(), details: z.unknown().optional() })),
-});
-const ERROR = z.object({ detail: z.unknown() });
-
-export const eInvoiceBe: Provider = {
-  name: NAME,
-  takes: (documentType) => documentType.endsWith(`##${BIS_BILLING}::2.1`),
-  async verify(account) {
-    const reply = await ask(account, 'GET', '/me/');
-    return reply.status === 200 ? { kind: 'verified' } : trouble(reply);
-  },
-  channel: (parcel, addressing, account) => new Delivery(parcel, addressing, account),
-};
 
 /**
  * An upload makes a draft, which goes nowhere, and a draft can be sent only once. So every attempt sends the
  * same draft, and its state says what became of the invoice.
  */
-class Delivery implements Channel {
+export class Delivery implements Channel {
   readonly name = NAME;
 
   constructor(
@@ -180,44 +155,3 @@ class Delivery implements Channel {
     };
   }
 }
-
-interface Content {
-  readonly type: string;
-  readonly bytes: Buffer;
-}
-
-const pathOf = (id: string): string => `/documents/${encodeURIComponent(id)}`;
-
-function request(
-  { apiKey, context }: Account,
-  method: HttpRequest['method'],
-  path: string,
-  content?: Content,
-): HttpRequest {
-  return {
-    group: 'provider',
-    method,
-    url: targetOf(API + path, context).url,
-    headers: { authorization: `Bearer ${apiKey}`, ...(content && { 'content-type': content.type }) },
-    body: content?.bytes,
-  };
-}
-
-async function ask(...call: Parameters<typeof request>): Promise<HttpReply> {
-  const reply = await call[0].context.http.ask(request(...call));
-  if (reply.kind !== 'reply') throw new Halt(reply);
-  return reply;
-}
-
-function causeOf(reply: HttpReply): { code: string; message: string } {
-  const detail = ERROR.safeParse(jsonIn(reply)).data?.detail ?? 'The answer could not be read.';
-  return {
-    code: `HTTP_${reply.status}`,
-    message: `${NAME}: ${typeof detail === 'string' ? detail : JSON.stringify(detail)}`,
-  };
-}
-
-const trouble = (reply: HttpReply): Refused | Temporary => ({
-  ...causeOf(reply),
-  kind: reply.status === 401 ? 'credential_refused' : 'temporary',
-});

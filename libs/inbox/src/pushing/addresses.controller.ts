@@ -1,0 +1,42 @@
+import { Body, Controller, Delete, Get, HttpCode, Post, Query } from '@nestjs/common';
+import { ApiCreatedResponse, ApiNoContentResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { ApiPage, IdParam, type Page, PageQuery, Scope } from '#clients';
+import { Address, NewAddress } from './address.dto';
+import { Addresses } from './addresses';
+
+@ApiTags('Inbox')
+@Controller('addresses')
+export class AddressesController {
+  constructor(private readonly addresses: Addresses) {}
+
+  @Post()
+  @Scope('operator')
+  @ApiOperation({
+    summary: 'Assign a receiving address to a client',
+    description: 'In each mode, an address belongs to one client.',
+  })
+  @ApiCreatedResponse({ type: Address })
+  assignAddress(@Body() draft: NewAddress): Promise<Address> {
+    return this.addresses.assign(draft);
+  }
+
+  @Get()
+  @Scope('operator')
+  @ApiOperation({ summary: "List every client's receiving addresses, oldest first" })
+  @ApiPage(Address)
+  listAddresses(@Query() query: PageQuery): Promise<Page<Address>> {
+    return this.addresses.list(query);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Scope('operator')
+  @ApiOperation({
+    summary: 'Release a receiving address',
+    description: 'What has arrived stays in its inbox.',
+  })
+  @ApiNoContentResponse()
+  releaseAddress(@IdParam('address') id: string): Promise<void> {
+    return this.addresses.release(id);
+  }
+}

@@ -1,0 +1,25 @@
+import { Controller, Headers, Param, Post, RawBody, Res } from '@nestjs/common';
+import { ApiExcludeController } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { Public } from '#clients';
+import type { Push } from '#rail-sdk';
+import { Entrances } from './entrances';
+
+/** It speaks each network's own protocol, so it is no part of the API's description. */
+@ApiExcludeController()
+@Controller()
+export class EntrancesController {
+  constructor(private readonly entrances: Entrances) {}
+
+  @Post(':route/inbound/:mode')
+  @Public()
+  async receivePush(
+    @Param() named: { route: string; mode: string },
+    @Headers() headers: Push['headers'],
+    @RawBody() body: Buffer | undefined,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const answer = await this.entrances.receive(named, { headers, body: body ?? Buffer.alloc(0) });
+    await reply.status(answer.status).type(answer.mediaType).send(answer.body);
+  }
+}

@@ -1,0 +1,47 @@
+import type { RouteContext } from './context';
+import type { Mailbox } from './receiver';
+
+/** A call from the open network. Nothing in it can be believed until the rail has verified it. */
+export interface Push {
+  /** Names in lower case. */
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  readonly body: Buffer;
+}
+
+export interface PushReply {
+  readonly status: number;
+  readonly mediaType: string;
+  readonly body: string;
+}
+
+/** The company that an operator has assigned an address to. */
+export interface Addressee<Credential> {
+  readonly mailbox: Mailbox;
+  /** Undefined while it is missing or refused. */
+  readonly credential: Credential | undefined;
+  /** False while receiving is switched off: take answers only. */
+  readonly wantsDocuments: boolean;
+}
+
+/** Finds mailboxes, in the endpoint's own mode alone. */
+export interface Reception<Credential> {
+  /** Takes an address as {@link Entrance.addressOf} spells it. */
+  addressee(address: string): Promise<Addressee<Credential> | undefined>;
+  /** The mailbox of whoever sent this invoice, for answers that come to an address which clients share. */
+  senderOf(invoiceId: string): Promise<Mailbox | undefined>;
+}
+
+/** For a network that pushes. The gateway serves it without a key, as `POST /{route}/inbound/{mode}`. */
+export interface Entrance<Credential> {
+  /** Routes that name the same network share its addresses: each belongs to one client in each mode. */
+  readonly network: string;
+  /** Completes the sentence "An address is …". */
+  readonly addressForm: string;
+  /** The one spelling of an address; undefined if it is none. */
+  addressOf(typed: string): string | undefined;
+  /**
+   * Authenticates the caller before any costly work, and acknowledges only after `Mailbox.store` has returned.
+   * Let the errors of stores and mailboxes pass: the gateway answers 503 while its database is down.
+   */
+  receive(push: Push, reception: Reception<Credential>, context: RouteContext): Promise<PushReply>;
+}

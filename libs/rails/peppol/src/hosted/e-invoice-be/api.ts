@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { Halt, type HttpReply, type HttpRequest, type Refused, type Temporary } from '#rail-sdk';
+import { jsonIn, targetOf } from '../../calls';
+import type { Account } from '../provider';
+
+export const NAME = 'e-invoice.be';
+const API = 'https://api.e-invoice.be/api';
+
+export const TIMELINE = z.object({
+  events: z.array(
+    z.object({
+      event_type: z.string(),
+      timestamp: z.string(),
+      details: z.record(z.string(), z.unknown()).nullish(),
+    }),
+  ),
+});
+const LISTED = z.looseObject({
+  id: z.string().min(1),
+  created_at: z.coerce.date(),
+  invoice_id: z.string().nullish(),
+});
+const PAGE = z.object({ items: z.array(LISTED), has_next_page: z.boolean() });
+const ERROR = z.object({ detail: z.unknown() });
+
+export type Listed = z.infer<typeof LISTED>;
+
+interface Content {
+  readonly type: string;
+  readonly bytes: Buffer;
+}
+
+export const pathOf = (id: string): string => `/documents/${encodeURIComponent(id)}`;
+
+export function request(
+  { apiKey, context }: Account,
+  method: HttpRequest['method'],
+  path: string,
+  content?: Content,
+): HttpRequest {
+  return {
+    group: 'provider',
+    method,
+    url: targetOf(API + path, context).url,
+    headers: { authorization: `Bearer ${apiKey}`, ...(content && { 'content-type': content.type }) },
+    body: content?.bytes,
+  };
+}
+
+export async function ask(...call: Parameters<typeof request>): Promise<HttpReply> {
+  const reply = await call[0].context.http.ask(request(...call));
+  if (reply.kind !== 'reply') throw new Halt(reply);
+  return reply;
+}
+
+export function causeOf(reply: HttpReply): { code: string; message: string } {
+  const detail = ERROR.safeParse(jsonIn(reply)).data?.detail ?? 'The answer could not be read.';
+  return {
+    code: `HTTP_${reply.status}`,
+    message: `${NAME}: ${typeof detail === 'string' ? detail : JSON.stringify(detail)}`,
+  };
+}
+
+export const trouble = (reply: HttpReply): Refused | Temporary => ({
+  ...causeOf(reply),
+  kind: reply.status === 401 ? 'credential_refused' : 'temporary',
+});
+
+/** One page of the documents created since `from`, newest first. One that cannot be read throws. */
+export async function pageOf(
+  account: Account,
+  list: string,
+  page: number,
+  from: number,
+): Promise<{ items: Listed[]; more: boolean }> {
+  const reply = await ask(
+    account,
+    'GET',
+    `${list}?page=${page}&page_size=100&sort_by=created_at&sort_order=desc`,
+  );
+  const listed = reply.status === 200 && PAGE.safeParse(jsonIn(reply)).data;
+  if (!listed) throw new Halt(trouble(reply));
+  const items = listed.items.filter(({ created_at }) => created_at.getTime() >= from);
+  return { items, more: listed.has_next_page && items.length === listed.items.length };
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { Halt, type HttpReply, type HttpRequest, type InboundDocument, type Temporary } from '#rail-sdk';
+import { HOUR, jsonIn, targetOf } from '../../calls';
+import type { Account } from '../provider';
+import { causeOf, type Listed, NAME, pathOf, request, trouble } from './api';
+
+const MAX_FILE_BYTES = 25_000_000;
+
+const FILE = z.object({ signed_url: z.url().nullish(), file_size: z.number().default(0) });
+
+/** One received document, or why it cannot be had just now. Throws what concerns the whole account. */
+export async function fetchReceived(entry: Listed, account: Account): Promise<InboundDocument | Temporary> {
+  const { context } = account;
+  const item = { railId: entry.id, receivedAt: entry.created_at, details: { provider: NAME } };
+  const onlyRecord = (unreadable: string): InboundDocument => ({
+    ...item,
+    unreadable,
+    original: { bytes: Buffer.from(JSON.stringify(entry)), mediaType: 'application/json' },
+  });
+
+  const link = await attempt(request(account, 'GET', `${pathOf(entry.id)}/ubl`), account);
+  if (link.kind !== 'reply') return link;
+  if (link.status === 401) throw new Halt(trouble(link));
+  const file = link.status === 200 ? FILE.safeParse(jsonIn(link)).data : undefined;
+  if (!file && link.status !== 404) return { ...causeOf(link), kind: 'temporary' };
+  if (!file?.signed_url) {
+    const message = `${NAME} holds no UBL for the document ${entry.id}.`;
+    const mayYetCome = context.now().getTime() - entry.created_at.getTime() < HOUR;
+    return mayYetCome ? { kind: 'temporary', code: 'FILE_MISSING', message } : onlyRecord(message);
+  }
+  if (file.file_size > MAX_FILE_BYTES)
+    return onlyRecord(`The document is longer than ${MAX_FILE_BYTES} bytes. Download it from ${NAME}.`);
+
+  // The link leads to another host, which must not see the API key.
+  const { url } = targetOf(file.signed_url, context);
+  const reply = await attempt(
+    { group: 'provider', method: 'GET', url, maxReplyBytes: MAX_FILE_BYTES },
+    account,
+  );
+  if (reply.kind !== 'reply') return reply;
+  // A proxy's error page may come with a 200, and would stand in for the invoice for ever.
+  const isWhole = reply.status === 200 && [0, reply.body.length].includes(file.file_size);
+  return isWhole
+    ? { ...item, original: { bytes: reply.body, mediaType: 'application/xml' } }
+    : { kind: 'temporary', code: 'FILE_UNAVAILABLE', message: `The file of ${entry.id} did not come whole.` };
+}
+
+async function attempt(call: HttpRequest, { context }: Account): Promise<HttpReply | Temporary> {
+  const reply = await context.http.ask(call);
+  if (reply.kind === 'held' || reply.kind === 'throttled') throw new Halt(reply);
+  return reply;
+}

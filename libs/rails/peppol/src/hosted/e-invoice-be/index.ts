@@ -1,0 +1,16 @@
+import { BIS_BILLING } from '../../identifiers';
+import type { Provider } from '../provider';
+import { ask, NAME, trouble } from './api';
+import { Delivery } from './delivery';
+import { syncAccount } from './sync';
+
+export const eInvoiceBe: Provider = {
+  name: NAME,
+  takes: (documentType) => documentType.endsWith(`##${BIS_BILLING}::2.1`),
+  async verify(account) {
+    const reply = await ask(account, 'GET', '/me/');
+    return reply.status === 200 ? { kind: 'verified' } : trouble(reply);
+  },
+  channel: (parcel, addressing, account) => new Delivery(parcel, addressing, account),
+  sync: syncAccount,
+};

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type { Sync, SyncOutcome } from '#rail-sdk';
+import { DAY, HOUR } from '../../calls';
+import type { Account } from '../provider';
+import { type Listed, pageOf } from './api';
+import { fetchReceived } from './inbox';
+import { answersTo } from './timeline';
+
+/** A document may show up late in the list, or be listed before its file is there. */
+const OVERLAP_MS = DAY;
+const ANSWERS_FOR_MS = 60 * DAY;
+
+const CURSOR = z
+  .object({
+    /** Everything that was received before this is stored. */
+    receivedThrough: z.number(),
+    /** When the last whole round of the timelines began. */
+    roundAt: z.number(),
+    /** The round under way, so that a 429 or a crash does not start it anew. */
+    round: z.object({ at: z.number(), page: z.number(), everything: z.boolean() }),
+  })
+  .partial();
+type Cursor = z.infer<typeof CURSOR>;
+
+/** Lists are read newest first, so a document that arrives meanwhile can repeat an entry but not hide one. */
+export async function syncAccount(sync: Sync, account: Account): Promise<SyncOutcome> {
+  const cursor = CURSOR.parse(sync.cursor ?? {});
+  const now = account.context.now().getTime();
+  if (sync.request) {
+    cursor.round = { at: now, page: 1, everything: true };
+    if (sync.request.from && cursor.receivedThrough)
+      cursor.receivedThrough = Math.min(cursor.receivedThrough, sync.request.from.getTime());
+    await sync.commit(cursor);
+  }
+  const trouble = sync.wantsDocuments ? await syncInbox(cursor, sync, account) : undefined;
+  await syncAnswers(cursor, sync, account);
+  return trouble ?? { kind: 'synced' };
+}
+
+/** A document that cannot be fetched holds the cursor back, but not the documents behind it. */
+async function syncInbox(cursor: Cursor, sync: Sync, account: Account): Promise<SyncOutcome | undefined> {
+  const startedAt = account.context.now().getTime();
+  const from = (cursor.receivedThrough ?? -Infinity) - OVERLAP_MS;
+  let trouble: SyncOutcome | undefined;
+  for (let page = 1, more = true; more; page++) {
+    const listed = await pageOf(account, '/inbox/', page, from);
+    const known = await sync.known(listed.items.map(({ id }) => id));
+    for (const entry of listed.items.filter(({ id }) => !known.has(id))) {
+      const fetched = await fetchReceived(entry, account);
+      if ('kind' in fetched) trouble = fetched;
+      else await sync.store({ documents: [fetched] });
+    }
+    more = listed.more;
+  }
+  if (trouble) return trouble;
+  cursor.receivedThrough = startedAt;
+  await sync.commit(cursor);
+  return undefined;
+}
+
+async function syncAnswers(cursor: Cursor, sync: Sync, account: Account): Promise<void> {
+  const {
+    at,
+    page: first,
+    everything,
+  } = cursor.round ?? { at: account.context.now().getTime(), page: 1, everything: false };
+  const last = cursor.roundAt ?? sync.since.getTime();
+  for (let page = first, more = true; more; page++) {
+    const listed = await pageOf(account, '/outbox/', page, last - ANSWERS_FOR_MS);
+    const answers = [];
+    for (const sent of listed.items) {
+      if (everything || isDue(sent, last, at)) answers.push(...(await answersTo(sent, account)));
+    }
+    more = listed.more;
+    const { receivedThrough, roundAt } = cursor;
+    const progress = more ? { roundAt, round: { at, page: page + 1, everything } } : { roundAt: at };
+    await sync.commit({ receivedThrough, ...progress }, { answers });
+  }
+}
+
+/** Each timeline costs a call: it is read in every round for an hour, hourly for a day, and then daily. */
+function isDue({ created_at }: Listed, lastRound: number, thisRound: number): boolean {
+  const [was, is] = [lastRound - created_at.getTime(), thisRound - created_at.getTime()];
+  const step = was < DAY ? HOUR : DAY;
+  return was < HOUR || Math.floor(was / step) < Math.floor(is / step);
+}

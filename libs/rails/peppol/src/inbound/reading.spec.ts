@@ -1,0 +1,92 @@
+import fc from 'fast-check';
+import { parseXml } from '#rail-sdk';
+import { describeWithReference, readReference } from '#test/reference';
+import { peppol } from '..';
+import { exampleXml } from '../../test/invoices';
+import { readAddressing } from '../addressing';
+import { DECLARATION, envelop } from '../as4/sbdh';
+import { readResponse } from './response';
+import { unwrap } from './unwrap';
+
+const now = new Date('2027-01-04T10:00:00Z');
+const invoice = exampleXml(peppol);
+const routing = readAddressing(parseXml(invoice).root);
+const wrapped = (document: string | Buffer) => envelop(Buffer.from(document), routing, 'id', now);
+
+describe('an envelope', () => {
+  it('gives back whatever bytes it holds', () => {
+    fc.assert(
+      fc.property(fc.uint8Array(), (bytes) => {
+        const document = Buffer.concat([Buffer.from(`${DECLARATION}<a>`), bytes]);
+        expect(unwrap(wrapped(document), routing).document).toEqual(document);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  it('lends the document its namespaces and its encoding', () => {
+    const text = wrapped('<!-- <x> --><i:Invoice xmlns:c="own"><c:Note>é</c:Note></i:Invoice>')
+      .toString()
+      .replace('UTF-8', 'ISO-8859-1')
+      .replace('<StandardBusinessDocument ', '$&xmlns:i="lent" xmlns:c="other" ');
+    const { root } = parseXml(unwrap(Buffer.from(text, 'latin1'), routing).document);
+    expect([root.namespace, root.children[0].namespace, root.valueAt('Note')]).toEqual(['lent', 'own', 'é']);
+  });
+
+  it.each(['sender', 'receiver', 'documentType', 'process'])('must have the %s of its message', (member) => {
+    expect(() => unwrap(wrapped(invoice), { ...routing, [member]: '0088:other' })).toThrow(/differs/);
+  });
+
+  it.each([
+    ['a bare invoice', invoice],
+    ['one that is cut short', wrapped(invoice).toString().slice(0, -30)],
+    ['one with a DOCTYPE', wrapped(invoice).toString().replace('?>', '?><!DOCTYPE a>')],
+  ])('is not %s', (_, text) => {
+    expect(() => unwrap(Buffer.from(text), routing)).toThrow(/not a Standard Business Document/);
+  });
+});
+
+describeWithReference('the official samples', () => {
+  const read = (name) =>
+    readResponse(
+      readReference('peppol/samples/responses', name),
+      { seat: 'C3', addressedSeat: 'C2', routing },
+      now,
+    );
+
+  it.each(['good-bis3-with-country_c1.xml', 'good-bis3-with-mls-type.xml'])('%s holds an invoice', (name) => {
+    const bytes = readReference('peppol/samples/sbdh', name);
+    const header = parseXml(bytes).root.children[0];
+    const [documentType, process] = header
+      .all('BusinessScope/Scope/InstanceIdentifier')
+      .map(({ value }) => value);
+    const { document } = unwrap(bytes, {
+      sender: header.valueAt('Sender/Identifier')!.toLowerCase(),
+      receiver: header.valueAt('Receiver/Identifier')!.toLowerCase(),
+      documentType: `busdox-docid-qns::${documentType}`,
+      process,
+    });
+    expect(parseXml(document).root.name).toBe('Invoice');
+  });
+
+  it.each([
+    ['AB', 'deposited'],
+    ['AP', 'delivered'],
+    ['RE', 'rejected'],
+  ])('of a Message Level Status %s means %s', (code, status) => {
+    expect(read(`MessageLevelStatus_Example_${code}.xml`)).toMatchObject({
+      code,
+      status,
+      about: { invoiceId: expect.stringMatching(/^[\da-f-]{36}$/), attempt: { receiver_seat: 'C3' } },
+    });
+  });
+
+  it('of an Invoice Response is a refusal, by whoever the message says', () => {
+    expect(read('InvoiceResponse_Example.xml')).toMatchObject({
+      status: 'refused',
+      reason: 'NOA; VAT Reference not found',
+      at: now,
+      about: { number: 'inv021', attempt: { receiver: routing.sender, sender: routing.receiver } },
+    });
+  });
+});

@@ -1,0 +1,75 @@
+import { unescape } from 'node:querystring';
+import {
+  bearerOf,
+  type Endpoint,
+  jsonReply,
+  Refusal,
+  type SimulatedReply,
+  type SimulatedRequest,
+  type SimulatorHost,
+  xmlReply,
+} from '#rail-sdk';
+import type { Consignment, Traffic } from './traffic';
+
+/** A key is `sandbox-` and the company that it belongs to. */
+export const companyOf = (request: SimulatedRequest): string =>
+  unescape(bearerOf(request)?.replace(/^sandbox-/, '') ?? '');
+
+/** Takes the oldest first, and lists the newest first. */
+export function pageReply<Item>(
+  { query }: SimulatedRequest,
+  all: readonly Item[],
+  view: (item: Item) => object,
+): SimulatedReply {
+  const [page, page_size] = [Number(query.get('page') ?? 1), Number(query.get('page_size') ?? 20)];
+  const pages = Math.ceil(all.length / page_size);
+  const items = all
+    .toReversed()
+    .slice((page - 1) * page_size, page * page_size)
+    .map(view);
+  return jsonReply(200, { items, total: all.length, page, page_size, pages, has_next_page: page < pages });
+}
+
+/** The provider's inbox, and the storage that its links lead to, which takes no key. */
+export function hostedInbox(host: SimulatorHost, traffic: Traffic): { api: Endpoint[]; storage: Endpoint } {
+  const idOf = ({ position }: Consignment): string => `doc-received-${position}`;
+  const receivedBy = (company: string): Consignment[] => traffic.to(company).filter(({ answer }) => !answer);
+
+  function fileOf(company: string, id: string | undefined): Buffer {
+    const received = receivedBy(company).find((each) => idOf(each) === id);
+    if (!received) throw new Refusal(jsonReply(404, { detail: 'Document not found' }));
+    return host.blobs.get(received.blob);
+  }
+
+  const list = (request: SimulatedRequest): SimulatedReply =>
+    pageReply(request, receivedBy(companyOf(request)), (received) => ({
+      id: idOf(received),
+      created_at: received.at,
+      invoice_id: received.invoice.number,
+      direction: 'INBOUND',
+      state: 'RECEIVED',
+    }));
+
+  function link(request: SimulatedRequest): SimulatedReply {
+    const [company, id] = [companyOf(request), request.params.id];
+    return jsonReply(200, {
+      id,
+      file_name: `${id}.xml`,
+      file_size: fileOf(company, id).length,
+      signed_url: `https://files.peppol.example/files/${encodeURIComponent(company)}/${id}`,
+    });
+  }
+
+  return {
+    api: [
+      { operation: 'inbox', method: 'GET', path: '/api/inbox/', handle: list },
+      { operation: 'ubl', method: 'GET', path: '/api/documents/{id}/ubl', handle: link },
+    ],
+    storage: {
+      operation: 'file',
+      method: 'GET',
+      path: '/files/{company}/{id}',
+      handle: ({ params }) => xmlReply(200, fileOf(params.company ?? '', params.id)),
+    },
+  };
+}

@@ -1,0 +1,173 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import {
+  escapeText,
+  type FaultScript,
+  problemReply,
+  Refusal,
+  type SimulatorHost,
+  type Table,
+} from '#rail-sdk';
+import { readAddressing } from '../addressing';
+import { participantOf, sellerIdOf } from '../identifiers';
+import type { ArrivedInvoice } from './arrival';
+
+const UBL = 'urn:oasis:names:specification:ubl:schema:xsd:';
+const PROFILES = {
+  status: ['urn:peppol:edec:mls:1.0', 'urn:peppol:edec:mls'],
+  response: [
+    'urn:fdc:peppol.eu:poacc:trns:invoice_response:3',
+    'urn:fdc:peppol.eu:poacc:bis:invoice_response:3',
+  ],
+} as const;
+
+const SCRIPT = z.object({
+  number: z.string(),
+  seller: z.string().optional(),
+  code: z.string(),
+  with: z
+    .strictObject({
+      level: z.enum(['response', 'status']).default('response'),
+      reason: z.string().optional(),
+    })
+    .prefault({}),
+});
+
+/** A Message Level Status or an Invoice Response. */
+export interface Answer {
+  readonly level: keyof typeof PROFILES;
+  readonly code: string;
+  readonly reason?: string;
+}
+
+/** Buyers who answer by themselves. */
+const HABITS = new Map<string, readonly Answer[]>([
+  ['9915:undeliverable', [{ level: 'status', code: 'RE', reason: 'The buyer could not be reached.' }]],
+  ['9915:declining', [{ level: 'response', code: 'RE', reason: 'No such order.' }]],
+  [
+    '9915:paying',
+    [
+      { level: 'status', code: 'AP' },
+      { level: 'response', code: 'AP' },
+      { level: 'response', code: 'PD' },
+    ],
+  ],
+]);
+
+/** A document on its way to a company. */
+export interface Consignment {
+  /** Grows, also across a sandbox that has lost its state. */
+  readonly position: number;
+  readonly at: string;
+  readonly companies: readonly string[];
+  readonly id: string;
+  readonly sender: string;
+  readonly receiver: string;
+  readonly documentType: string;
+  readonly process: string;
+  readonly blob: string;
+  /** The invoice that it is, or that it answers. */
+  readonly invoice: { readonly id: string; readonly seller: string; readonly number: string };
+  readonly answer?: Answer;
+}
+
+/** What has been delivered in this network, by any transport, and what buyers have answered. */
+export class Traffic {
+  private readonly rows: Table<Consignment>;
+  private readonly byCompany = new Map<string, Consignment[]>();
+  private position = 0;
+
+  constructor(private readonly host: SimulatorHost) {
+    this.rows = host.table('traffic');
+    for (const row of this.rows.values()) this.index(row);
+  }
+
+  /** Oldest first. */
+  to(company: string): readonly Consignment[] {
+    return this.byCompany.get(company) ?? [];
+  }
+
+  /** `id` is what an answer quotes: the envelope's, or the provider's. */
+  deliver(
+    { root, bytes, summary, seller, number }: ArrivedInvoice,
+    id: string = randomUUID(),
+    from?: string,
+  ): void {
+    const { sender, receiver, documentType, process } = readAddressing(root);
+    const companies = new Set([receiver, summary.buyer.id ?? ''].flatMap((name) => sellerIdOf(name) ?? []));
+    const delivered = this.add({
+      companies: [...companies],
+      id,
+      sender: from ?? participantOf(sender) ?? '9915:by-mail',
+      receiver: participantOf(receiver) ?? '9915:by-mail',
+      documentType,
+      process,
+      blob: this.host.blobs.put(bytes),
+      invoice: { id, seller, number },
+    });
+    for (const answer of HABITS.get(receiver.toLowerCase()) ?? []) this.answer(delivered, answer);
+  }
+
+  /** Answers the last invoice that was delivered under the script's number. */
+  script(fault: FaultScript): void {
+    const { data, error } = SCRIPT.safeParse(fault);
+    if (error) throw new Refusal(problemReply(400, z.prettifyError(error)));
+    const delivered = [...this.rows.values()].findLast(
+      ({ invoice, answer }) =>
+        !answer && invoice.number === data.number && invoice.seller === (data.seller ?? invoice.seller),
+    );
+    if (!delivered) throw new Refusal(problemReply(404, `No invoice ${data.number} has been delivered.`));
+    this.answer(delivered, { ...data.with, code: data.code });
+  }
+
+  private answer({ invoice, sender, receiver, documentType }: Consignment, answer: Answer): void {
+    const [specification, process] = PROFILES[answer.level];
+    const isStatus = answer.level === 'status';
+    const [from, to] = isStatus ? ['0242:000002', '0242:000001'] : [receiver, sender];
+    const id = randomUUID();
+    const [day, time] = this.host.now().toISOString().split('T');
+    const party = (role: string, participant: string): string =>
+      `<cac:${role}Party><cbc:EndpointID schemeID="${participant.slice(0, 4)}">${participant.slice(5)}</cbc:EndpointID></cac:${role}Party>`;
+    const reason = answer.reason ? `<cbc:Description>${escapeText(answer.reason)}</cbc:Description>` : '';
+    const typeCode = `<cbc:DocumentTypeCode>${documentType.includes('::CreditNote##') ? 381 : 380}</cbc:DocumentTypeCode>`;
+    const xml =
+      `<ApplicationResponse xmlns="${UBL}ApplicationResponse-2" xmlns:cac="${UBL}CommonAggregateComponents-2" xmlns:cbc="${UBL}CommonBasicComponents-2">` +
+      `<cbc:CustomizationID>${specification}</cbc:CustomizationID><cbc:ProfileID>${process}</cbc:ProfileID><cbc:ID>${id}</cbc:ID>` +
+      `<cbc:IssueDate>${day}</cbc:IssueDate><cbc:IssueTime>${time}</cbc:IssueTime>${party('Sender', from)}${party('Receiver', to)}` +
+      `<cac:DocumentResponse><cac:Response><cbc:ResponseCode>${escapeText(answer.code)}</cbc:ResponseCode>${reason}</cac:Response>` +
+      `<cac:DocumentReference><cbc:ID>${escapeText(isStatus ? invoice.id : invoice.number)}</cbc:ID>${isStatus ? '' : typeCode}` +
+      `</cac:DocumentReference></cac:DocumentResponse></ApplicationResponse>`;
+    this.add({
+      companies: [invoice.seller],
+      id,
+      sender: from,
+      receiver: to,
+      documentType: `busdox-docid-qns::${UBL}ApplicationResponse-2::ApplicationResponse##${specification}::2.1`,
+      process,
+      blob: this.host.blobs.put(Buffer.from(xml)),
+      invoice,
+      answer,
+    });
+  }
+
+  private add(consignment: Omit<Consignment, 'position' | 'at'>): Consignment {
+    const now = this.host.now();
+    const row = {
+      ...consignment,
+      at: now.toISOString(),
+      position: Math.max(now.getTime(), this.position + 1),
+    };
+    this.rows.set(String(row.position), row);
+    this.index(row);
+    return row;
+  }
+
+  private index(row: Consignment): void {
+    this.position = row.position;
+    for (const company of row.companies) {
+      const rows = this.byCompany.get(company) ?? [];
+      rows.push(row);
+      this.byCompany.set(company, rows);
+    }
+  }
+}
