@@ -1,14 +1,19 @@
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from 'pg';
+import { openDatabase } from '#database';
 import { Dispatcher, Restore } from '#delivery';
-import { HOUR, MINUTE } from '#kernel';
+import { DatabaseTime, generateMasterKey, HOUR, MINUTE, readSettings } from '#kernel';
 import { startTestGateway, type TestGateway } from '#test/gateway';
 import { type Operators, startOperators } from '#test/operators';
 import { createDatabase, describeWithPostgres, type TestDatabase } from '#test/postgres';
-import { findPostgres } from '#test/postgres-cluster';
-import { runRailclerk } from '#test/processes';
+import { findPostgres, startCluster } from '#test/postgres-cluster';
+import { eventually, runRailclerk } from '#test/processes';
 import { startReceiver } from '#test/receiver';
 import { ROUTES, sellersOn } from '#test/sellers';
+import { SCHEMA } from '../apps/gateway/src/features';
+import { unlock } from '../apps/gateway/src/first-start';
 
 const ABSORBING = ['FR-PA', 'PL-KSEF'];
 const FILING_REPEATS = ROUTES.filter((route) => !ABSORBING.includes(route));
@@ -172,5 +177,47 @@ describeWithPostgres('a restored dump', () => {
     expect(await standing('MOVED-1')).toEqual({ 'RO-EFACTURA': 'queued' });
     await restore.finish({ nothingLost: true });
     await deliver(restored, 'MOVED-1');
+  });
+});
+
+describeWithPostgres("a database's history", () => {
+  it('survives a crash, and ends with a point-in-time recovery, as seen by an ordinary user', async () => {
+    const cluster = await startCluster();
+    const asOwner = cluster.url.replace('postgres@', 'railclerk@').replace(/postgres$/, 'railclerk');
+    const query = async (url: string, statement: string) => {
+      const client = new Client(url);
+      await client.connect();
+      return (await client.query(statement).finally(() => client.end())).rows[0];
+    };
+    const isRestored = async () => (await query(asOwner, 'SELECT database_restored()')).database_restored;
+    try {
+      await query(cluster.url, 'CREATE USER railclerk');
+      await query(cluster.url, 'CREATE DATABASE railclerk OWNER railclerk');
+      await query(cluster.url, `ALTER SYSTEM SET restore_command = 'false'`);
+      const { data_directory } = await query(cluster.url, 'SHOW data_directory');
+      const settings = readSettings({
+        DATABASE_URL: asOwner,
+        MASTER_KEY: generateMasterKey(),
+        RAILCLERK_API_KEY: 'unused',
+      });
+      const database = await openDatabase(settings, SCHEMA);
+      await unlock(database, settings, new DatabaseTime());
+      await database.close();
+      await query(cluster.url, 'CHECKPOINT');
+
+      cluster.stop('immediate');
+      cluster.start();
+      expect(await isRestored()).toBe(false);
+
+      cluster.stop();
+      writeFileSync(join(data_directory, 'recovery.signal'), '');
+      cluster.start();
+      await eventually(
+        async () => (await query(asOwner, 'SELECT WHERE NOT pg_is_in_recovery()')) !== undefined,
+      );
+      expect(await isRestored()).toBe(true);
+    } finally {
+      cluster.remove();
+    }
   });
 });

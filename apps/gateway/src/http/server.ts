@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { type FastifyReply, type FastifyRequest, type FastifyServerOptions, LogController } from 'fastify';
+import {
+  fastify as createServer,
+  type FastifyReply,
+  type FastifyRequest,
+  type FastifyServerOptions,
+  LogController,
+} from 'fastify';
 import type { Logger } from 'pino';
 import { Gatekeeper, RequestValidation } from '#clients';
 import { MINUTE, Problem, type Role, SECOND } from '#kernel';
@@ -28,7 +34,8 @@ export function createAdapter(logger: Logger): FastifyAdapter {
     frameworkErrors: (_, request, reply) =>
       sendProblem(new Problem(400, 'invalid-request', 'The URL is malformed or too long.'), request, reply),
   };
-  return new FastifyAdapter(options);
+  // Made here, because an installed Nest may bring another copy of Fastify, which would refuse these options.
+  return new FastifyAdapter(createServer(options));
 }
 
 export function configureHttp(app: NestFastifyApplication, role: Role): void {
