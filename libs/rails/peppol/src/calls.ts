@@ -1,9 +1,5 @@
 import { Halt, type HttpReply, type HttpRequest, type Interruption, type RouteContext } from '#rail-sdk';
 
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
-
 /** An answer that cannot be used. Its publisher may put it right, so it is never a verdict on the buyer. */
 export class Unusable extends Halt {
   constructor(

@@ -1,5 +1,6 @@
 import {
   type HttpReply,
+  MINUTE,
   type Outcome,
   type Parcel,
   type Refused,
@@ -7,7 +8,7 @@ import {
   type Signer,
 } from '#rail-sdk';
 import type { Addressing } from '../addressing';
-import { MINUTE, targetOf } from '../calls';
+import { targetOf } from '../calls';
 import { type Channel, firstInDoubt, forPerson, noteHandover, noteRefusal } from '../channel';
 import { AS4_PROFILE } from '../discovery/metadata';
 import { type AccessPoint, accessPointOf, isSame } from '../discovery/receiver';

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import type { Directory, DirectoryEntry, RouteContext } from '#rail-sdk';
-import { MINUTE, orInterruption, Unusable } from '../calls';
+import { type Directory, type DirectoryEntry, MINUTE, type RouteContext } from '#rail-sdk';
+import { orInterruption, Unusable } from '../calls';
 import { PARTICIPANT_FORM, participantOf } from '../identifiers';
 import { CACHE_MS, checked } from './receiver';
 import { isBilling, Smp } from './smp';

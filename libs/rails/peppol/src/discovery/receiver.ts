@@ -1,6 +1,6 @@
-import { type Json, obtainOnce, type Rejected, type RouteContext } from '#rail-sdk';
+import { type Json, MINUTE, obtainOnce, type Rejected, type RouteContext } from '#rail-sdk';
 import type { Addressing } from '../addressing';
-import { MINUTE, publishedUrl } from '../calls';
+import { publishedUrl } from '../calls';
 import { PROCESS_SCHEME } from '../identifiers';
 import { certificateFrom, checkCertificate } from '../trust/certificates';
 import type { PublishedEndpoint } from './metadata';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import {
+  DAY,
   type Entrance,
   Halt,
   type InboundDocument,
@@ -13,7 +14,6 @@ import {
 import type { AccessPointCredential } from '../as4/credential';
 import type { Envelope } from '../as4/envelope';
 import { EbmsFault, envelopeIn, messageIdIn, payloadOf } from '../as4/unpack';
-import { DAY } from '../calls';
 import { PARTICIPANT_FORM, participantOf } from '../identifiers';
 import { commonNameOf } from '../trust/certificates';
 import { sandboxSigner } from '../trust/sandbox-pki';

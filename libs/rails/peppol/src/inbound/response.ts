@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { type InboundAnswer, type InvoiceReference, parseXml, type XmlElement, XmlError } from '#rail-sdk';
+import { type InboundAnswer, type InvoiceReference, type XmlElement, xmlIn } from '#rail-sdk';
 import type { Authentic } from './authenticate';
 import { INVOICE_RESPONSES, MESSAGE_STATUSES, NOT_UNDERSTOOD, ROUTES } from './meanings';
 
@@ -18,7 +18,7 @@ export function readResponse(
   { seat, addressedSeat, routing }: Pick<Authentic, 'seat' | 'addressedSeat' | 'routing'>,
   now: Date,
 ): Response | undefined {
-  const root = rootOf(document);
+  const root = document.length > MAX_RESPONSE_BYTES ? undefined : xmlIn(document);
   const [response, another] = root?.all('DocumentResponse') ?? [];
   const code = response?.valueAt('Response/ResponseCode')?.slice(0, 40);
   const quoted = response?.valueAt('DocumentReference/ID')?.slice(0, 1000);
@@ -39,15 +39,6 @@ export function readResponse(
     routes: ROUTES,
   };
   return { ...said, ...(INVOICE_RESPONSES.get(code) ?? NOT_UNDERSTOOD), about };
-}
-
-function rootOf(document: Buffer): XmlElement | undefined {
-  try {
-    return document.length > MAX_RESPONSE_BYTES ? undefined : parseXml(document).root;
-  } catch (error) {
-    if (error instanceof XmlError) return undefined;
-    throw error;
-  }
 }
 
 function reasonIn(response: XmlElement): string | undefined {

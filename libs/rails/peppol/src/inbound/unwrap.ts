@@ -1,4 +1,4 @@
-import { parseXml, type XmlElement, XmlError } from '#rail-sdk';
+import { xmlIn } from '#rail-sdk';
 import { DECLARATION, SBDH } from '../as4/sbdh';
 import { EbmsFault, MAX_HEADER_BYTES, MAX_ID_LENGTH } from '../as4/unpack';
 import { DOCUMENT_SCHEME } from '../identifiers';
@@ -24,7 +24,8 @@ export function unwrap(payload: Buffer, routing: Routing): Unwrapped {
   const headerEnd = HEADER_END.exec(start);
   const from = headerEnd ? headerEnd.index + headerEnd[0].length : Infinity;
   const to = payload.lastIndexOf(`</${rootName}`);
-  const header = to >= from && headerIn(Buffer.from(`${start.slice(0, from)}</${rootName}>`, 'latin1'));
+  const root = to >= from ? xmlIn(Buffer.from(`${start.slice(0, from)}</${rootName}>`, 'latin1')) : undefined;
+  const header = root?.namespace === SBDH && root.first('StandardBusinessDocumentHeader');
   if (!header) throw new EbmsFault('EBMS:0003', 'The payload is not a Standard Business Document.');
 
   const scope = (type: string, member = 'InstanceIdentifier'): string | undefined =>
@@ -54,16 +55,6 @@ export function unwrap(payload: Buffer, routing: Routing): Unwrapped {
     senderCountry: scope('COUNTRY_C1') ?? '',
     document: Buffer.from(declaration + document, 'latin1'),
   };
-}
-
-function headerIn(head: Buffer): XmlElement | undefined {
-  try {
-    const { root } = parseXml(head);
-    return root.namespace === SBDH ? root.first('StandardBusinessDocumentHeader') : undefined;
-  } catch (error) {
-    if (error instanceof XmlError) return undefined;
-    throw error;
-  }
 }
 
 /** Some senders declare the document's namespaces on the envelope. They move to the document's root. */

@@ -1,6 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
-import type { RouteContext } from '#rail-sdk';
-import { download, MINUTE, Unusable } from '../calls';
+import { MINUTE, type RouteContext } from '#rail-sdk';
+import { download, Unusable } from '../calls';
 import type * as Crl from './crl';
 
 const KEEP_MS = 60 * MINUTE;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { readSigner, type RouteContext, type Signer } from '#rail-sdk';
-import { download, jsonIn, MINUTE, Unusable } from '../calls';
+import { MINUTE, readSigner, type RouteContext, type Signer } from '#rail-sdk';
+import { download, jsonIn, Unusable } from '../calls';
 
 const SANDBOX_PKI = z.object({
   authorities: z.object({ root: z.string(), accessPoint: z.string(), smp: z.string() }),

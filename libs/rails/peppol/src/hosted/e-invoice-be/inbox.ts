@@ -1,6 +1,13 @@
 import { z } from 'zod';
-import { Halt, type HttpReply, type HttpRequest, type InboundDocument, type Temporary } from '#rail-sdk';
-import { HOUR, jsonIn, targetOf } from '../../calls';
+import {
+  Halt,
+  HOUR,
+  type HttpReply,
+  type HttpRequest,
+  type InboundDocument,
+  type Temporary,
+} from '#rail-sdk';
+import { jsonIn, targetOf } from '../../calls';
 import type { Account } from '../provider';
 import { causeOf, type Listed, NAME, pathOf, request, trouble } from './api';
 

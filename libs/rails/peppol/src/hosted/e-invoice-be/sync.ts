@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Sync, SyncOutcome } from '#rail-sdk';
-import { DAY, HOUR } from '../../calls';
+import { DAY, HOUR, type Sync, type SyncOutcome } from '#rail-sdk';
 import type { Account } from '../provider';
 import { type Listed, pageOf } from './api';
 import { fetchReceived } from './inbox';
