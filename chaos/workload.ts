@@ -91,8 +91,9 @@ export class Workload {
   private plan(seller: Seller, troubled: boolean): Planned {
     const { random } = this;
     const number = `CHAOS-${this.invoices.length + 1}`;
-    const doomed = troubled && random.chance(0.02);
-    // Doomed invoices are overdue too, so that some deadlines are certain to be missed.
+    const isFirst = !this.invoices.some(({ route, doomed }) => doomed && route === seller.route);
+    const doomed = troubled && (random.chance(0.02) || isFirst);
+    // Each route has a doomed invoice, and those are overdue, so that some deadlines are certain to be missed.
     const json = seller.invoice(number, daysFromNow(doomed || (troubled && random.chance(0.1)) ? -20 : -1));
     if (seller.route === 'DE-XRECHNUNG' && random.chance(0.3))
       json.invoice.buyer = { ...json.invoice.buyer, electronic_address: 'EM:invoices@buyer.example' };
