@@ -310,9 +310,10 @@ describeWithPostgres('the end of a lease', () => {
   afterEach(() => gateway.api.post(`/routes/${ROUTE}/resume`, {}));
 
   async function lapse() {
-    await gateway.database.rows(`UPDATE lane_turns SET lease_until = '-infinity' WHERE ${TURN}`, [
-      invoice.id,
-    ]);
+    await gateway.database.rows(
+      `UPDATE lane_turns SET lease_until = '-infinity' WHERE ${TURN} AND lease_token IS NOT NULL`,
+      [invoice.id],
+    );
     await gateway.get(Chores).runNow('recover-leases');
   }
 
