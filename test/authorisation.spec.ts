@@ -1,5 +1,6 @@
 import type { TestGateway } from '#test/gateway';
-import { type Company, DAY, HOUR, withAnaf } from '../libs/rails/ro-efactura/test/company';
+import { DAY, HOUR } from '#rail-sdk';
+import { type Company, withAnaf } from '../libs/rails/ro-efactura/test/company';
 import { ROUTE } from '../libs/rails/ro-efactura/test/invoices';
 
 let company: Company;

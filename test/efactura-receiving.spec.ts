@@ -1,7 +1,8 @@
 import { unzipSync, zipSync } from 'fflate';
-import { jsonReply } from '#rail-sdk';
+import { HOUR, jsonReply, MINUTE, SECOND } from '#rail-sdk';
 import type { TestGateway } from '#test/gateway';
-import { Company, HOUR, MINUTE, rewrites, SECOND, withAnaf } from '../libs/rails/ro-efactura/test/company';
+import { rewrites } from '#test/rewriting';
+import { Company, withAnaf } from '../libs/rails/ro-efactura/test/company';
 import { ciusRo, EXAMPLE, ROUTE } from '../libs/rails/ro-efactura/test/invoices';
 
 let company: Company;

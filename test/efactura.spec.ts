@@ -1,17 +1,11 @@
 import { unzipSync } from 'fflate';
-import { jsonReply, parseInvoice, writeCii, xmlReply } from '#rail-sdk';
+import { HOUR, jsonReply, MINUTE, parseInvoice, SECOND, writeCii, xmlReply } from '#rail-sdk';
 import type { TestGateway } from '#test/gateway';
 import { openApiChecker } from '#test/openapi';
 import { describeWithReference, readReference } from '#test/reference';
+import { rewrites } from '#test/rewriting';
 import { CIUS_RO } from '../libs/rails/ro-efactura/src/cius/outline';
-import {
-  type Company,
-  HOUR,
-  MINUTE,
-  rewrites,
-  SECOND,
-  withAnaf,
-} from '../libs/rails/ro-efactura/test/company';
+import { type Company, withAnaf } from '../libs/rails/ro-efactura/test/company';
 import { ciusRo, EXAMPLE, ROUTE } from '../libs/rails/ro-efactura/test/invoices';
 
 let company: Company;

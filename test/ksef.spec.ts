@@ -237,12 +237,33 @@ describe('a duplicate', () => {
     expect((await seller.deliver('accepted', xml)).rail_id).toBe(original.rail_id);
   });
 
+  it("of an earlier attempt waits for the original's UPO", async () => {
+    await seller.fault({ kind: 'reset', operation: 'send' });
+    await seller.fault({ kind: 'error', operation: 'upo', code: 21178, count: 3 });
+    expect((await seller.receipt(await seller.deliver('accepted', xml))).body).toContain(original.rail_id);
+  });
+
   it('is left to a person when the original cannot be read at all', async () => {
     await seller.fault({ kind: 'error', operation: 'upo', code: 21173 });
     await seller.fault({ kind: 'error', operation: 'download', status: 403 });
     const invoice = await seller.deliver('reconciling', xml);
     expect(invoice.error.message).toContain('Compare the two');
     await seller.until('accepted', invoice, { step: MINUTE });
+  });
+});
+
+describe('after a change of credential', () => {
+  it('a session that is now hidden does not stop the lane', async () => {
+    await seller.fault({ kind: 'lost_reply', operation: 'send' });
+    rewriteReplies('listInvoices', () => jsonReply(403, { reasonCode: 'insufficient-resource-access' }));
+    await seller.deliver();
+    expect(await seller.ledger()).toEqual([{ copies: 2, filed: 1 }]);
+  });
+
+  it('a lack of permissions does not reject what an earlier attempt may have filed', async () => {
+    await seller.fault({ kind: 'reset', operation: 'send' });
+    await seller.fault({ kind: 'reject', code: 410 });
+    expect((await seller.deliver('dead_letter')).error.message).toContain('may have been filed');
   });
 });
 

@@ -1,24 +1,10 @@
 import { jsonReply } from '#rail-sdk';
 import { startTestGateway, type TestGateway } from '#test/gateway';
+import { rewrites, withRewrites } from '#test/rewriting';
 import { ksef } from '../src';
 import { SAMPLE, withField } from './invoices';
 
 const ROUTE = 'PL-KSEF';
-
-/** By operation: changes to the simulator's replies, for oddities that only the real KSeF has shown. */
-const rewrites = new Map<string, (reply, request) => unknown>();
-
-async function rewritingSimulator(host) {
-  const simulator = await ksef.simulator!(host);
-  const endpoints = simulator.endpoints.map((endpoint) => ({
-    ...endpoint,
-    async handle(request) {
-      const reply = await endpoint.handle(request);
-      return rewrites.get(endpoint.operation)?.(reply, request) ?? reply;
-    },
-  }));
-  return { ...simulator, endpoints } as typeof simulator;
-}
 
 export const rewriteReplies = (operation, rewrite) => void rewrites.set(operation, rewrite);
 
@@ -38,7 +24,7 @@ export const jsonOf = ({ body }: any) => JSON.parse(body.toString());
 export function withKsef(each: (seller: Seller, gateway: TestGateway) => void) {
   let gateway: TestGateway;
   beforeAll(async () => {
-    const rails = [{ ...ksef, simulator: rewritingSimulator }];
+    const rails = [withRewrites(ksef)];
     gateway = await startTestGateway({ rails });
   });
   beforeEach(() => {

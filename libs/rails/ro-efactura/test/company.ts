@@ -1,29 +1,13 @@
 import { startTestGateway, type TestGateway } from '#test/gateway';
+import { rewrites, withRewrites } from '#test/rewriting';
 import { efactura } from '../src';
 import { EXAMPLE, ROUTE } from './invoices';
-
-export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
-
-/** By operation: changes to the simulator's replies, for oddities that it has no fault for. */
-export const rewrites = new Map<string, (reply, request) => any>();
-
-async function rewritingSimulator(host) {
-  const simulator = await efactura.simulator!(host);
-  const endpoints = simulator.endpoints.map((endpoint) => ({
-    ...endpoint,
-    async handle(request) {
-      const reply = await endpoint.handle(request);
-      return rewrites.get(endpoint.operation)?.(reply, request) ?? reply;
-    },
-  }));
-  return { ...simulator, endpoints };
-}
 
 /** One gateway for a spec file, and for each test a company that ANAF has never seen, with a client of its own. */
 export function withAnaf(each: (company: Company, gateway: TestGateway) => void) {
   let gateway: TestGateway;
   beforeAll(async () => {
-    const rails = [{ ...efactura, simulator: rewritingSimulator }];
+    const rails = [withRewrites(efactura)];
     gateway = await startTestGateway({ rails, time: '2026-12-23T08:00:00Z' });
   });
   beforeEach(async () => each(new Company(gateway, await gateway.createClient()), gateway));

@@ -1,15 +1,16 @@
 import { z } from 'zod';
-import { type Cause, Halt, type HttpReply, type Interruption, type Refused, type Unknown } from '#rail-sdk';
+import { type Cause, Halt, type HttpReply, jsonIn } from '#rail-sdk';
 
-/** KSeF answered a call with a 4xx, and so did not act on it. */
-export class KsefError extends Error {
+/** KSeF answered a call with a 4xx, and so did not act on it. Left uncaught, it says nothing about an invoice's fate. */
+export class KsefError extends Halt {
   constructor(
     readonly status: number,
     /** KSeF's exception code, such as `21180`, or else `http-403`. */
     readonly code: string,
     message: string,
   ) {
-    super(message);
+    super({ kind: status === 403 ? 'credential_refused' : 'temporary', code, message });
+    this.message = message;
   }
 
   get asCause(): Cause {
@@ -17,16 +18,8 @@ export class KsefError extends Error {
   }
 }
 
-/** The answer to a call that files an invoice was lost or unreadable. */
-export class LostReply extends Error {
-  constructor(readonly outcome: Unknown) {
-    super(outcome.code);
-  }
-}
-
-export const temporary = (code: string, message: string): Halt =>
-  new Halt({ kind: 'temporary', code, message });
-export const refused = (cause: Cause): Halt => new Halt({ kind: 'credential_refused', ...cause });
+/** A 403 about one session or export, such as a former credential's. This credential is still good. */
+export const NOT_OURS = 'insufficient-resource-access';
 
 export function isKsefError(error: unknown, ...codes: string[]): error is KsefError {
   return error instanceof KsefError && (codes.length === 0 || codes.includes(error.code));
@@ -43,17 +36,6 @@ export async function unlessError<Result>(
     if (isKsefError(error, ...codes)) return undefined;
     throw error;
   }
-}
-
-/** What a step that ended early means. A call that KSeF refused says nothing about an invoice's fate. */
-export function outcomeOfError(error: unknown): Interruption | Refused {
-  if (error instanceof Halt) return error.outcome;
-  if (!isKsefError(error)) throw error;
-  return { kind: error.status === 403 ? 'credential_refused' : 'temporary', ...error.asCause };
-}
-
-export function untilHalted<Result>(step: Promise<Result>): Promise<Result | Interruption | Refused> {
-  return step.catch(outcomeOfError);
 }
 
 const details = z.array(z.string()).nullish();
@@ -73,7 +55,7 @@ const errorBody = z.object({
 });
 
 export function readError({ status, body }: HttpReply): KsefError {
-  const { exception, errors, reasonCode, detail } = errorBody.safeParse(parseJson(body)).data ?? {};
+  const { exception, errors, reasonCode, detail } = jsonIn(body, errorBody) ?? {};
   const own = exception?.exceptionDetailList[0];
   const first = own
     ? { ...own, code: own.exceptionCode, description: own.exceptionDescription }
@@ -85,12 +67,4 @@ export function readError({ status, body }: HttpReply): KsefError {
 export function describe(status: { description?: string | null; details?: string[] | null }): string {
   const { description, details } = status;
   return details?.length ? `${description?.replace(/\.$/, '')}: ${details.join('; ')}` : (description ?? '');
-}
-
-export function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { type CapWindow, obtainOnce, perSecondMinuteHour } from '#rail-sdk';
+import { type CapWindow, obtainOnce, perSecondMinuteHour, untilHalted } from '#rail-sdk';
 import { caps } from '../caps';
 import type { KsefContext } from '../login/credential';
 import { accessToken } from '../login/tokens';
 import { callAsSellerFor } from './authorized';
-import { untilHalted } from './errors';
 
 /** KSeF's default for a session, and the most that a batch ever takes. */
 export const MAX_BATCH_SIZE = 10_000;

@@ -1,7 +1,7 @@
 import { constants, publicEncrypt, X509Certificate } from 'node:crypto';
 import { z } from 'zod';
-import type { RouteContext } from '#rail-sdk';
-import { temporary, unlessError } from './errors';
+import { type RouteContext, temporary } from '#rail-sdk';
+import { unlessError } from './errors';
 import { instant } from './replies';
 import { callFor } from './wire';
 
@@ -45,7 +45,7 @@ export async function withPublicKey<Result extends object>(
   });
   await context.shared.set(STORED, published, new Date(context.now().getTime() + KEEP_MS));
   const key = currentKey(published, usage, context.now());
-  if (!key) throw temporary('no-public-key', `KSeF publishes no valid key for ${usage}.`);
+  if (!key) throw temporary({ code: 'no-public-key', message: `KSeF publishes no valid key for ${usage}.` });
   return use(key);
 }
 

@@ -1,11 +1,21 @@
 import type { ZodType } from 'zod';
-import { Halt, type HttpReply, type HttpRequest, type JsonObject, type RouteContext } from '#rail-sdk';
+import {
+  HOUR,
+  type HttpReply,
+  type HttpRequest,
+  jsonIn,
+  type JsonObject,
+  LostReply,
+  replyOf,
+  type RouteContext,
+  temporary,
+} from '#rail-sdk';
 import type { Group } from '../caps';
-import { LostReply, parseJson, readError, temporary } from './errors';
+import { readError } from './errors';
 
 const BASE_URLS = { test: 'https://api-test.ksef.mf.gov.pl/v2', live: 'https://api.ksef.mf.gov.pl/v2' };
 const NOTICE_HEADERS = ['deprecation', 'sunset', 'x-system-warning'];
-const NOTICE_REPEAT_MS = 3_600_000;
+const NOTICE_REPEAT_MS = HOUR;
 
 export interface Call {
   readonly group: Group;
@@ -23,7 +33,7 @@ export interface Call {
 export async function call(context: RouteContext, request: Call): Promise<HttpReply> {
   const { group, method, path, bearer, headers, json, xml, files } = request;
   const base = context.mode === 'sandbox' ? `${context.sandboxUrl}/v2` : BASE_URLS[context.mode];
-  const reply = await context.http[files ? 'file' : 'ask']({
+  const result = await context.http[files ? 'file' : 'ask']({
     group,
     subject: group === 'other' ? path : undefined,
     method,
@@ -36,8 +46,7 @@ export async function call(context: RouteContext, request: Call): Promise<HttpRe
     },
     body: json ? JSON.stringify(json) : xml,
   });
-  if (reply.kind === 'unknown') throw new LostReply(reply);
-  if (reply.kind !== 'reply') throw new Halt(reply);
+  const reply = replyOf(result);
   logNotices(context, group, reply);
   if (reply.status >= 300) throw readError(reply);
   return reply;
@@ -45,11 +54,11 @@ export async function call(context: RouteContext, request: Call): Promise<HttpRe
 
 /** Fields that the shape does not name are ignored: KSeF adds them without notice. */
 export function readReply<Body>(reply: HttpReply, shape: ZodType<Body>, { files }: Call): Body {
-  const parsed = shape.safeParse(parseJson(reply.body));
-  if (parsed.success) return parsed.data;
+  const body = jsonIn(reply.body, shape);
+  if (body !== undefined) return body;
   const code = 'unreadable-reply';
   const message = `KSeF answered HTTP ${reply.status} with a body that its contract does not describe.`;
-  throw files ? new LostReply({ kind: 'unknown', code, message }) : temporary(code, message);
+  throw files ? new LostReply({ kind: 'unknown', code, message }) : temporary({ code, message });
 }
 
 export async function callFor<Body>(
@@ -65,10 +74,12 @@ export async function callStorage(
   context: RouteContext,
   request: HttpRequest & { group: Group },
 ): Promise<HttpReply> {
-  const reply = await context.http.ask(request);
-  if (reply.kind !== 'reply') throw new Halt(reply);
+  const reply = replyOf(await context.http.ask(request));
   if (reply.status < 300) return reply;
-  throw temporary(`storage-${reply.status}`, `KSeF's file storage answered HTTP ${reply.status}.`);
+  throw temporary({
+    code: `storage-${reply.status}`,
+    message: `KSeF's file storage answered HTTP ${reply.status}.`,
+  });
 }
 
 const lastLogged = new Map<string, number>();

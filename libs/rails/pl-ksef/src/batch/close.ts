@@ -1,6 +1,6 @@
-import { Halt, type Pending, type Unknown } from '#rail-sdk';
+import { Halt, LostReply, type Pending, type Unknown } from '#rail-sdk';
 import { callAsSeller } from '../api/authorized';
-import { isKsefError, LostReply } from '../api/errors';
+import { isKsefError } from '../api/errors';
 import type { KsefContext } from '../login/credential';
 
 export const PART_MISSING = '21205';
@@ -19,8 +19,7 @@ export async function closeBatch(context: KsefContext, session: string): Promise
     return { kind: 'pending' };
   } catch (error) {
     if (error instanceof LostReply) return error.outcome;
-    if (error instanceof Halt) return { kind: 'pending' };
-    if (!isKsefError(error) || PARTS_REFUSED.includes(error.code)) throw error;
-    return { kind: 'unknown', ...error.asCause };
+    if (!(error instanceof Halt) || isKsefError(error, ...PARTS_REFUSED)) throw error;
+    return isKsefError(error) ? { kind: 'unknown', ...error.asCause } : { kind: 'pending' };
   }
 }

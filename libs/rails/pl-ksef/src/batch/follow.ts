@@ -1,5 +1,5 @@
-import type { Batch, BatchResult, Outcome, Parcel } from '#rail-sdk';
-import { isKsefError, outcomeOfError } from '../api/errors';
+import { type Batch, type BatchResult, Halt, type Outcome, type Parcel } from '#rail-sdk';
+import { isKsefError } from '../api/errors';
 import { halveBatches } from '../api/limits';
 import { forgetPublicKeys } from '../api/public-keys';
 import { sessionStatus } from '../api/sessions';
@@ -22,7 +22,8 @@ export async function* followBatch(batch: Batch, context: KsefContext): AsyncGen
         yield result;
       }
     } catch (error) {
-      yield { parcels: [...unanswered], outcome: outcomeOfError(error) };
+      if (!(error instanceof Halt)) throw error;
+      yield { parcels: [...unanswered], outcome: error.outcome };
     }
   }
 }

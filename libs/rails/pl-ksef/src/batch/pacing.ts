@@ -1,4 +1,4 @@
-import type { CapWindow } from '#rail-sdk';
+import { type CapWindow, HOUR } from '#rail-sdk';
 
 /**
  * A token bucket for batch sessions, as two instants. Its burst and its refill together stay inside the
@@ -11,8 +11,6 @@ export type Pace = {
   readonly nextAt: number;
 };
 
-const HOUR_MS = 3_600_000;
-
 /**
  * The rest after the first, second, third… batch of a burst. Invoices handed over in one go arrive over
  * some seconds; without these rests the first few would spend the whole burst and leave the bulk waiting.
@@ -23,7 +21,7 @@ const BURST_RESTS_MS = [2_000, 6_000, 14_000, 30_000];
 export function afterBatch(pace: Pace | undefined, now: number, allowed: readonly CapWindow[]): Pace {
   const perHour = Math.min(allowed.find(({ seconds }) => seconds === 3600)?.limit ?? Infinity, 3600);
   const burst = Math.min(Math.ceil(perHour / 10), BURST_RESTS_MS.length + 1);
-  const interval = Math.ceil(HOUR_MS / Math.max(perHour - burst - 1, 1));
+  const interval = Math.ceil(HOUR / Math.max(perHour - burst - 1, 1));
 
   // Full batches do not wait their turn, and must not run up a debt that the last, partial one would pay.
   const fullAt = Math.min(Math.max(pace?.fullAt ?? now, now) + interval, now + burst * interval);

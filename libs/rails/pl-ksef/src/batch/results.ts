@@ -1,5 +1,5 @@
-import { type BatchResult, Halt, type Outcome, type Parcel } from '#rail-sdk';
-import { untilHalted } from '../api/errors';
+import { type BatchResult, Halt, type Outcome, type Parcel, untilHalted } from '#rail-sdk';
+import { isKsefError } from '../api/errors';
 import type { SessionInvoice } from '../api/replies';
 import { invoicePages } from '../api/sessions';
 import type { KsefContext } from '../login/credential';
@@ -50,7 +50,7 @@ export async function* readResults(
     }
   } catch (error) {
     // Any other error may be about the token itself, so the next pass starts over.
-    await (error instanceof Halt ? save() : context.store.delete(key));
+    await (error instanceof Halt && !isKsefError(error) ? save() : context.store.delete(key));
     throw error;
   }
   await (pass.unsettled.length > 0 ? save() : context.store.delete(key));

@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import type { Batch, Outcome } from '#rail-sdk';
+import { type Batch, type Outcome, temporary } from '#rail-sdk';
 import { callAsSellerFor } from '../api/authorized';
 import { newSessionKey, type SessionKey, wrapSessionKey } from '../api/encryption';
-import { isKsefError, temporary } from '../api/errors';
+import { isKsefError } from '../api/errors';
 import { batchSize, refreshLimits } from '../api/limits';
 import { withPublicKey } from '../api/public-keys';
 import { withReference } from '../api/replies';
@@ -119,7 +119,10 @@ async function uploadPart(
 ): Promise<void> {
   const directions = partUploadRequests.find(({ ordinalNumber }) => ordinalNumber === part.ordinalNumber);
   if (!directions)
-    throw temporary('unreadable-reply', `KSeF gave no address for part ${part.ordinalNumber}.`);
+    throw temporary({
+      code: 'unreadable-reply',
+      message: `KSeF gave no address for part ${part.ordinalNumber}.`,
+    });
   const { method, url, headers } = directions;
   // Opened on first read, so that a call that is held back leaves no file open.
   const body = Readable.from(contentsOf(part.path), { objectMode: false });

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Notices, Outage } from '#rail-sdk';
-import { parseJson } from '../api/errors';
+import { jsonIn, type Notices, type Outage } from '#rail-sdk';
 import { recount, TITLES } from './recount';
 
 const BASE_URLS = {
@@ -35,7 +34,7 @@ export const notices: Notices = {
       timeoutMs: 4000,
     });
     if (reply.kind !== 'reply') return reply;
-    const messages = MESSAGES.safeParse(parseJson(reply.body)).data;
+    const messages = jsonIn(reply.body, MESSAGES);
     if (reply.status !== 200 || !messages) {
       const message = `Latarnia answered HTTP ${reply.status} without a list of messages.`;
       return { kind: 'temporary', code: 'unreadable-reply', message };

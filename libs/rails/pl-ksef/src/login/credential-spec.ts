@@ -1,5 +1,10 @@
-import { type CredentialSpec, type CredentialValues, type ParsedCredential, readSigner } from '#rail-sdk';
-import { untilHalted } from '../api/errors';
+import {
+  type CredentialSpec,
+  type CredentialValues,
+  type ParsedCredential,
+  readSigner,
+  untilHalted,
+} from '#rail-sdk';
 import { isNip, nipOf, vatNumberOf } from '../identifiers';
 import { accountOf, type KsefCredential, type LoginContext, SUBJECT_IDENTIFIERS } from './credential';
 import { OFFLINE_FIELDS, readOfflineCertificate } from './offline-certificate';

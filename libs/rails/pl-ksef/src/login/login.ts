@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Halt } from '#rail-sdk';
-import { describe, isKsefError, refused, temporary, unlessError } from '../api/errors';
+import { Halt, refused, temporary } from '#rail-sdk';
+import { describe, isKsefError, unlessError } from '../api/errors';
 import { withPublicKey } from '../api/public-keys';
 import { instant, type Status, withReference, withStatus } from '../api/replies';
 import { callFor } from '../api/wire';
@@ -39,7 +39,11 @@ const PASSING_ERRORS = ['21111', '21470'];
 export async function logIn(context: KsefContext): Promise<Tokens> {
   const stored = await context.store.get<Login>(UNDER_WAY);
   const tokens = (stored && (await finish(context, stored))) ?? (await finish(context, await start(context)));
-  if (!tokens) throw temporary('login-lost', 'KSeF did not recognise the login that it had just started.');
+  if (!tokens)
+    throw temporary({
+      code: 'login-lost',
+      message: 'KSeF did not recognise the login that it had just started.',
+    });
   return tokens;
 }
 
@@ -97,7 +101,7 @@ async function finish(context: KsefContext, login: Login): Promise<Tokens | unde
   const refusal = REFUSALS[status.code];
   throw refusal
     ? refused({ code, message: `${refusal} (${describe(status)})` })
-    : temporary(code, describe(status));
+    : temporary({ code, message: describe(status) });
 }
 
 /** The first form of this call answers 410 once the Ministry retires it; not every system has the second yet. */

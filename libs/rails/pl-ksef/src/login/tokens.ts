@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { obtainOnce } from '#rail-sdk';
+import { dropToken, obtainOnce } from '#rail-sdk';
 import { unlessError } from '../api/errors';
 import { callFor } from '../api/wire';
 import type { KsefContext } from './credential';
@@ -22,10 +22,8 @@ export function accessToken(context: KsefContext): Promise<string> {
   );
 }
 
-/** Leaves alone a newer token that another worker has stored meanwhile. */
-export async function dropAccessToken({ store }: KsefContext, dishonoured: string): Promise<void> {
-  if ((await store.get(ACCESS)) === dishonoured) await store.delete(ACCESS);
-}
+export const dropAccessToken = ({ store }: KsefContext, dishonoured: string): Promise<void> =>
+  dropToken(store, ACCESS, dishonoured);
 
 export async function dropTokens({ store }: KsefContext): Promise<void> {
   await store.delete(REFRESH);

@@ -1,12 +1,10 @@
-import type { Sync } from '#rail-sdk';
+import { DAY, MINUTE, type Sync } from '#rail-sdk';
 import type { SessionKey } from '../api/encryption';
 
-const MINUTE_MS = 60_000;
-export const DAY_MS = 86_400_000;
-export const SHORTEST_GAP_MS = 15 * MINUTE_MS;
+export const SHORTEST_GAP_MS = 15 * MINUTE;
 
 /** The first sync reaches this far back. A client asks for more with a backfill. */
-const FIRST_REACH_MS = 30 * DAY_MS;
+const FIRST_REACH_MS = 30 * DAY;
 
 /**
  * The parts that a company can play in an invoice, each exported on its own. Only 20 exports an hour are
@@ -14,9 +12,9 @@ const FIRST_REACH_MS = 30 * DAY_MS;
  */
 export const SUBJECTS = {
   Subject2: { role: 'buyer', gapMs: SHORTEST_GAP_MS },
-  Subject3: { role: 'third_party', gapMs: 60 * MINUTE_MS },
-  SubjectAuthorized: { role: 'authorised_entity', gapMs: 60 * MINUTE_MS },
-  Subject1: { role: 'self_billed_seller', gapMs: 60 * MINUTE_MS },
+  Subject3: { role: 'third_party', gapMs: 60 * MINUTE },
+  SubjectAuthorized: { role: 'authorised_entity', gapMs: 60 * MINUTE },
+  Subject1: { role: 'self_billed_seller', gapMs: 60 * MINUTE },
 } as const;
 export type Subject = keyof typeof SUBJECTS;
 

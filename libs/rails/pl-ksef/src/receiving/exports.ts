@@ -1,13 +1,14 @@
 import { z } from 'zod';
+import { DAY } from '#rail-sdk';
 import { callAsSellerFor } from '../api/authorized';
 import { newSessionKey, wrapSessionKey } from '../api/encryption';
 import { withPublicKey } from '../api/public-keys';
 import { instant, withReference, withStatus } from '../api/replies';
 import type { KsefContext } from '../login/credential';
-import { DAY_MS, type RunningExport, type Stream } from './cursor';
+import { type RunningExport, type Stream } from './cursor';
 
 /** Well inside the three months that KSeF allows one query. */
-const WINDOW_MS = 80 * DAY_MS;
+const WINDOW_MS = 80 * DAY;
 
 const exportPackage = z.object({
   invoiceCount: z.number(),

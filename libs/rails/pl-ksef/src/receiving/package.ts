@@ -2,9 +2,8 @@ import { createDecipheriv } from 'node:crypto';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { Halt, type RouteContext } from '#rail-sdk';
+import { Halt, type RouteContext, temporary } from '#rail-sdk';
 import { hashOf, type SessionKey } from '../api/encryption';
-import { temporary } from '../api/errors';
 import { callStorage } from '../api/wire';
 import type { ExportPackage } from './exports';
 
@@ -45,7 +44,10 @@ export async function* filesOf(
       const { name, type, size = 0 } = entry.header;
       unpacked += size;
       if (unpacked > MAX_UNPACKED_BYTES)
-        throw temporary('export-too-large', `The export unpacks to more than ${MAX_UNPACKED_BYTES} bytes.`);
+        throw temporary({
+          code: 'export-too-large',
+          message: `The export unpacks to more than ${MAX_UNPACKED_BYTES} bytes.`,
+        });
       const chunks: Buffer[] = [];
       let read = 0;
       for await (const chunk of entry as AsyncIterable<Buffer>) {
@@ -62,7 +64,7 @@ export async function* filesOf(
   } catch (error) {
     throw error instanceof Halt
       ? error
-      : temporary('export-unreadable', "KSeF's export could not be unpacked.");
+      : temporary({ code: 'export-unreadable', message: "KSeF's export could not be unpacked." });
   }
 }
 
@@ -84,7 +86,10 @@ async function* decrypted(
       timeoutMs: PART_TIMEOUT_MS,
     });
     if (hashOf(body) !== encryptedPartHash)
-      throw temporary('export-damaged', "A part of KSeF's export does not match its hash.");
+      throw temporary({
+        code: 'export-damaged',
+        message: "A part of KSeF's export does not match its hash.",
+      });
 
     const decipher = createDecipheriv('aes-256-cbc', Buffer.from(key, 'base64'), Buffer.from(iv, 'base64'));
     for (let start = 0; start < body.length; start += SLICE_BYTES)

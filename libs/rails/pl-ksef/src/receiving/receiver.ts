@@ -1,8 +1,8 @@
-import type { Receiver, Sync, SyncOutcome } from '#rail-sdk';
-import { describe, temporary, unlessError, untilHalted } from '../api/errors';
+import { DAY, type Receiver, type Sync, type SyncOutcome, temporary, untilHalted } from '#rail-sdk';
+import { describe, NOT_OURS, unlessError } from '../api/errors';
 import { forgetPublicKeys } from '../api/public-keys';
 import type { KsefContext, KsefCredential } from '../login/credential';
-import { DAY_MS, type RunningExport, SHORTEST_GAP_MS, type Stream, streamsOf, SUBJECTS } from './cursor';
+import { type RunningExport, SHORTEST_GAP_MS, type Stream, streamsOf, SUBJECTS } from './cursor';
 import { storeInvoices } from './documents';
 import { type ExportPackage, readExport, startExport } from './exports';
 import { filesOf } from './package';
@@ -57,16 +57,16 @@ class Run {
     } else {
       if (room.calls <= RESERVED_EXPORTS) return undefined;
       stream.running = await unlessError(startExport(this.context, stream), NOT_FOR_THIS_CONTEXT);
-      if (!stream.running) stream.dueAt = this.now + DAY_MS;
+      if (!stream.running) stream.dueAt = this.now + DAY;
     }
     await this.commit();
     return undefined;
   }
 
   private async collect(stream: Stream, running: RunningExport): Promise<void> {
-    const answer = await unlessError(readExport(this.context, running), UNKNOWN_EXPORT);
+    const answer = await unlessError(readExport(this.context, running), UNKNOWN_EXPORT, NOT_OURS);
     const code = answer?.status.code;
-    if (code === STATUS.preparing && this.now < running.startedAt + DAY_MS) return;
+    if (code === STATUS.preparing && this.now < running.startedAt + DAY) return;
 
     if (code === STATUS.ready && answer?.package) {
       const found = await storeInvoices(
@@ -117,7 +117,7 @@ class Run {
 
   private async fail(stream: Stream, code: string, message: string): Promise<never> {
     await this.end(stream, this.now);
-    throw temporary(code, message);
+    throw temporary({ code, message });
   }
 
   private end(stream: Stream, nextDueAt: number): Promise<void> {

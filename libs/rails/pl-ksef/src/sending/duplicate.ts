@@ -1,4 +1,4 @@
-import type { Outcome } from '#rail-sdk';
+import { after, MINUTE, type Outcome } from '#rail-sdk';
 import { callAsSeller } from '../api/authorized';
 import { hashOf } from '../api/encryption';
 import { isKsefError } from '../api/errors';
@@ -7,6 +7,9 @@ import type { KsefContext } from '../login/credential';
 import { hashOfParcel } from './outcomes';
 import { acceptedAs, confirmedHash, intact, upoByNumber } from './upo';
 import type { Entry } from './verdict';
+
+/** An original that has only just been filed has no UPO yet. */
+const UPO_PATIENCE_MS = 2 * MINUTE;
 
 /**
  * Status 440 says only that the seller has used this number. If the original has our hash, it is this very
@@ -29,6 +32,10 @@ export async function settleDuplicate({ parcel, listed }: Entry, context: KsefCo
     const hash = upo && confirmedHash(upo, ksefNumber);
     if (hash) return compare(hash, upo);
   }
+
+  // The original is probably ours, and a download would prove it without giving its receipt.
+  if (earlier.length > 0 && context.now() < after(parcel.attempt.startedAt, UPO_PATIENCE_MS))
+    return { kind: 'pending' };
 
   try {
     const path = `/invoices/ksef/${ksefNumber}`;

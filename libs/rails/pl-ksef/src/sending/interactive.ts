@@ -1,7 +1,7 @@
 import type { Outcome, Parcel } from '#rail-sdk';
 import { callAsSellerFor } from '../api/authorized';
 import { encrypt, hashOf } from '../api/encryption';
-import { isKsefError, unlessError } from '../api/errors';
+import { isKsefError, NOT_OURS, unlessError } from '../api/errors';
 import { refreshLimits } from '../api/limits';
 import { forgetPublicKeys } from '../api/public-keys';
 import { type SessionInvoice, sessionInvoice, withReference } from '../api/replies';
@@ -9,7 +9,7 @@ import { invoicePages } from '../api/sessions';
 import type { SendFlags } from '../fa3/send-flags';
 import type { KsefContext } from '../login/credential';
 import { abandonSession, onlineSession } from './online-session';
-import { hashOfParcel, inNewSession, NEVER_SENT, NOT_LISTED } from './outcomes';
+import { hashOfParcel, inNewSession, NEVER_SENT, NOT_LISTED, refusalOf } from './outcomes';
 import { verdictOn } from './verdict';
 
 /** Full, unknown, in the wrong state, paused, timed out. */
@@ -44,7 +44,7 @@ export async function send(parcel: Parcel, context: KsefContext): Promise<Outcom
     });
     return { kind: 'pending', references: { invoice: referenceNumber } };
   } catch (error) {
-    if (isKsefError(error, ...CORRECTION_REFUSED)) return { kind: 'rejected', ...error.asCause };
+    if (isKsefError(error, ...CORRECTION_REFUSED)) return refusalOf(parcel, error.asCause);
     if (!isKsefError(error, ...SESSION_UNUSABLE)) throw error;
     // A session also ends up in the wrong state when KSeF cannot decrypt its key.
     await forgetPublicKeys(context);
@@ -61,7 +61,7 @@ export async function poll(parcel: Parcel, context: KsefContext): Promise<Outcom
     method: 'GET',
     path: `/sessions/${session}/invoices/${invoice}`,
   });
-  const listed = await unlessError(asked, '21173', '21405', 'http-404');
+  const listed = await unlessError(asked, '21173', '21405', 'http-404', NOT_OURS);
   return listed ? verdictOn({ parcel, session, listed }, context) : reconcile(parcel, context);
 }
 

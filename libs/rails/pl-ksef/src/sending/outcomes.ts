@@ -1,5 +1,14 @@
-import type { Cause, Failed, Outcome, Parcel, Resend } from '#rail-sdk';
-import { describe, isKsefError, LostReply, outcomeOfError } from '../api/errors';
+import {
+  type Cause,
+  type Failed,
+  Halt,
+  LostReply,
+  type Outcome,
+  type Parcel,
+  type Rejected,
+  type Resend,
+} from '#rail-sdk';
+import { describe, isKsefError } from '../api/errors';
 import type { Status } from '../api/replies';
 
 /** A challenge, a login or a public key that went stale twice running, or an upload that fell short. */
@@ -17,8 +26,9 @@ export const causeOf = (subject: 'invoice' | 'session', status: Status): Cause =
 export function untilSent(sending: Promise<Outcome>): Promise<Outcome> {
   return sending.catch((error: unknown): Outcome => {
     if (error instanceof LostReply) return error.outcome;
+    if (!(error instanceof Halt)) throw error;
     const isMalformed = isKsefError(error) && error.status === 400 && !PASSING_ERRORS.includes(error.code);
-    return isMalformed ? { kind: 'failed', ...error.asCause } : outcomeOfError(error);
+    return isMalformed ? { kind: 'failed', ...error.asCause } : error.outcome;
   });
 }
 
@@ -36,6 +46,16 @@ export const NOT_LISTED: Resend = {
   code: 'not-in-session',
   message: "KSeF does not list the invoice in the attempt's session.",
 };
+
+/** For a refusal that depends on the moment and not on the bytes, and so says nothing of an earlier attempt. */
+export function refusalOf({ inDoubt }: Parcel, { code, message }: Cause): Rejected | Failed {
+  if (!inDoubt) return { kind: 'rejected', code, message };
+  return {
+    kind: 'failed',
+    code,
+    message: `An earlier attempt may have been filed: look in KSeF. This one was refused: ${message}`,
+  };
+}
 
 /** Goes again at once, but climbs the ladder if the last attempt ended the same way. */
 export function inNewSession(parcel: Parcel, cause: Cause): Resend {

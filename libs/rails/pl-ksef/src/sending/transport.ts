@@ -1,5 +1,4 @@
-import type { Transport } from '#rail-sdk';
-import { untilHalted } from '../api/errors';
+import { type Transport, untilHalted } from '#rail-sdk';
 import { MAX_BATCH_SIZE } from '../api/limits';
 import { followBatch } from '../batch/follow';
 import { plan } from '../batch/plan';

@@ -1,7 +1,7 @@
-import { type Accepted, type HttpReply, parseXml } from '#rail-sdk';
+import { type Accepted, type HttpReply, parseXml, temporary } from '#rail-sdk';
 import { callAsSeller } from '../api/authorized';
 import { hashOf } from '../api/encryption';
-import { temporary, unlessError } from '../api/errors';
+import { NOT_OURS, unlessError } from '../api/errors';
 import { callStorage } from '../api/wire';
 import type { KsefContext } from '../login/credential';
 
@@ -23,7 +23,7 @@ export async function upoByNumber(
 ): Promise<Buffer | undefined> {
   const path = `/sessions/${session}/invoices/ksef/${ksefNumber}/upo`;
   const asked = callAsSeller(context, { group: 'sessionMisc', method: 'GET', path });
-  const reply = await unlessError(asked, '21173', '21178', 'insufficient-resource-access');
+  const reply = await unlessError(asked, '21173', '21178', NOT_OURS);
   return reply && intact(reply);
 }
 
@@ -39,5 +39,8 @@ export function confirmedHash(upo: Buffer, ksefNumber: string): string | undefin
 export function intact({ headers, body }: HttpReply): Buffer {
   const declared = headers['x-ms-meta-hash'];
   if (body.length > 0 && (declared === undefined || declared === hashOf(body))) return body;
-  throw temporary('damaged-download', 'A file from KSeF does not match the hash that came with it.');
+  throw temporary({
+    code: 'damaged-download',
+    message: 'A file from KSeF does not match the hash that came with it.',
+  });
 }

@@ -1,12 +1,11 @@
-import { Halt, type Outcome, type Parcel } from '#rail-sdk';
-import { temporary } from '../api/errors';
+import { Halt, type Outcome, type Parcel, temporary } from '#rail-sdk';
 import { forgetPublicKeys } from '../api/public-keys';
 import type { SessionInvoice } from '../api/replies';
 import { sessionStatus } from '../api/sessions';
 import type { KsefContext } from '../login/credential';
 import { settleDuplicate } from './duplicate';
 import { abandonSession } from './online-session';
-import { afterSessionFailure, causeOf, rebuildOnce } from './outcomes';
+import { afterSessionFailure, causeOf, rebuildOnce, refusalOf } from './outcomes';
 import { acceptedAs, upoByLink, upoByNumber } from './upo';
 
 /** A parcel, and what a session says about it. */
@@ -41,6 +40,7 @@ export async function verdictOn(entry: Entry, context: KsefContext): Promise<Out
     }
     case 410:
     case 415:
+      return refusalOf(parcel, cause);
     case 430:
     case 450:
       return { kind: 'rejected', ...cause };
@@ -61,7 +61,8 @@ export async function verdictOn(entry: Entry, context: KsefContext): Promise<Out
 /** An invoice is `accepted` only together with its UPO; until that can be had, it is still pending. */
 async function accept(entry: Entry, context: KsefContext): Promise<Outcome> {
   const { ksefNumber } = entry.listed;
-  if (!ksefNumber) throw temporary('unreadable-reply', 'KSeF reported success without a KSeF number.');
+  if (!ksefNumber)
+    throw temporary({ code: 'unreadable-reply', message: 'KSeF reported success without a KSeF number.' });
   const upo = (await tryLink(entry, context)) ?? (await upoByNumber(context, entry.session, ksefNumber));
   return upo ? acceptedAs(ksefNumber, upo) : { kind: 'pending' };
 }
