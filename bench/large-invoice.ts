@@ -6,8 +6,8 @@ import { runRailclerk } from '../test/support/processes';
 import type { Bench } from './support/bench';
 
 const BYTES = 4_950_000;
-/** As UBL, these come to nearly the 10 MB that may be written. */
-const JSON_LINES = 16_000;
+/** Either way, the UBL comes to nearly the 10 MB that may be written. */
+const JSON_LINES = { plain: 16_000, described: 9_500 };
 
 /** Documents just under the body limit through `/validate`, while another caller keeps reading. */
 export default async function largeInvoice(bench: Bench) {
@@ -15,13 +15,19 @@ export default async function largeInvoice(bench: Bench) {
   const sample = join(__dirname, '../examples/invoices/peppol.json');
   const { stdout: ubl } = await runRailclerk(['convert', sample], deployment.env);
   const { invoice } = JSON.parse(readFileSync(sample, 'utf8'));
-  const lineAt = (n: number) => ({ ...invoice.lines[0], name: `Żółć ${n}` });
+  const jsonWith = (count: number, fields: object, indent?: number) => {
+    const lines = Array.from({ length: bench.size(count) }, (_, n) => ({
+      ...invoice.lines[0],
+      name: `Żółć ${n}`,
+      ...fields,
+    }));
+    return JSON.stringify({ invoice: { ...invoice, lines } }, null, indent);
+  };
   const documents = {
     'FA(3)': filled(fa3('LARGE'), 'FaWiersz', bench.size(BYTES)),
     'Peppol UBL': filled(ubl, 'cac:InvoiceLine', bench.size(BYTES)),
-    'JSON for Peppol': {
-      invoice: { ...invoice, lines: Array.from({ length: bench.size(JSON_LINES) }, (_, n) => lineAt(n)) },
-    },
+    'JSON, 16,000 lines': jsonWith(JSON_LINES.plain, {}, 4),
+    'JSON with long texts': jsonWith(JSON_LINES.described, { description: 'x'.repeat(380) }),
   };
 
   for (const [name, document] of Object.entries(documents)) {
@@ -34,13 +40,16 @@ export default async function largeInvoice(bench: Bench) {
         slowest = Math.max(slowest, await bench.time(() => api.get('/invoices')));
     })();
     const seconds = await bench.time(async () => {
-      const { body } = await api.post('/validate', document).finally(() => (validating = false));
+      const { body } = await api
+        .post('/validate', document, {
+          'content-type': `application/${name.startsWith('JSON') ? 'json' : 'xml'}`,
+        })
+        .finally(() => (validating = false));
       if (!body.packs?.length) throw new Error(`Not judged: ${JSON.stringify(body).slice(0, 1000)}`);
     });
     await reading;
 
-    const text = typeof document === 'string' ? document : JSON.stringify(document);
-    const size = `${(Buffer.byteLength(text) / 1e6).toFixed(1)} MB of ${name}`;
+    const size = `${(Buffer.byteLength(document) / 1e6).toFixed(1)} MB of ${name}`;
     bench.record({ name: `${size}: validation, from cold`, value: seconds, unit: 's' });
     bench.record({
       name: `${size}: slowest read meanwhile`,

@@ -7,6 +7,7 @@ import type { Bench } from './support/bench';
 const built = createRequire(`${__dirname}/../dist/`);
 
 const LANES = 300;
+const PERIODS = 100;
 const ROUNDS = 60;
 const DAY = 86_400_000;
 
@@ -46,14 +47,18 @@ async function stepsAt(bench: Bench, stored: number): Promise<Record<string, () 
 
   const fromNow = (days: number) => new Date(Date.now() + days * DAY);
   const queued = stored / 10;
-  await query(fillWith('accepted'), [
-    api.clientId,
-    'PL-KSEF',
-    LANES,
-    stored - queued,
-    fromNow(-30),
-    deadlineBetween(fromNow(-30), fromNow(-28)),
-  ]);
+  // The worst history for a filter: sellers come and go, and the oldest quarter went on another route.
+  for (let period = 0; period < PERIODS; period++) {
+    const day = 3 * (period - PERIODS);
+    await query(fillWith('accepted'), [
+      api.clientId,
+      period < PERIODS / 4 ? 'PEPPOL' : 'PL-KSEF',
+      LANES / PERIODS,
+      (stored - queued) / PERIODS,
+      fromNow(day),
+      deadlineBetween(fromNow(day), fromNow(day + 2)),
+    ]);
+  }
   await query(fillWith('queued'), [
     api.clientId,
     'PL-KSEF',
@@ -62,6 +67,10 @@ async function stepsAt(bench: Bench, stored: number): Promise<Record<string, () 
     fromNow(-0.01),
     deadlineBetween(fromNow(-0.01), fromNow(2)),
   ]);
+  await query(
+    `INSERT INTO invoice_index
+     SELECT client_id, position, route, seller, issue_date, created_at AT TIME ZONE 'UTC', '' FROM invoices`,
+  );
   await query('VACUUM ANALYZE');
   await query('CHECKPOINT');
   const [{ seller }] = await query('SELECT seller FROM lanes ORDER BY id LIMIT 1');
@@ -69,11 +78,13 @@ async function stepsAt(bench: Bench, stored: number): Promise<Record<string, () 
   const lanes = app.get(built('./libs/delivery/src/lanes').Lanes);
   const transitions = app.get(built('./libs/delivery/src').Transitions);
   const sweep = app.get(built('./libs/deadlines/src/alerts/deadline-sweep').DeadlineSweep);
-  const list = (filter: string) => () =>
-    bench.time(async () => {
-      const { body } = await api.get(`/invoices?limit=100${filter}`);
-      if (body.data?.length !== 100) throw new Error(`Listing ${filter} gave no full page.`);
-    });
+  const list =
+    (filter: string, expected = 100) =>
+    () =>
+      bench.time(async () => {
+        const { body } = await api.get(`/invoices?limit=100${filter}`);
+        if (body.data?.length !== expected) throw new Error(`Listing ${filter} did not give ${expected}.`);
+      });
 
   return {
     'Leasing a lane and claiming 10': () =>
@@ -87,6 +98,10 @@ async function stepsAt(bench: Bench, stored: number): Promise<Record<string, () 
     'Listing 100 queued': list('&status=queued'),
     'Listing 100 accepted': list('&status=accepted'),
     "Listing 100 of one seller's": list(`&seller=${seller}`),
+    'Listing 100 of a former route': list('&route=PEPPOL'),
+    'Listing a route that has none': list('&route=FR-PA', 0),
+    'Listing 100 issued long ago': list(`&issued_to=${fromNow(-200).toISOString().slice(0, 10)}`),
+    'Listing 100 taken in long ago': list(`&created_before=${fromNow(-200).toISOString()}`),
     'The alert sweep, with 100 due': async () => {
       await query(
         `UPDATE deadline_watches SET starts_at = now() - interval '3 days', next_alert_at = now()

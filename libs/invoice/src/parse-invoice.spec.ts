@@ -95,6 +95,10 @@ describe('parseInvoice', () => {
       'vat-exemption /lines/0/vat/exemption_reason',
     ],
     [withLine({ allowances: [{ amount: 1 }] }), 'missing-field /lines/0/allowances/0/reason'],
+    [withLine({ vat: { category: 'S', rate: 0.21 } }), 'vat-rate /lines/0/vat/rate'],
+    [{ ...withLine({ quantity: -1 }), type: 'credit_note' }, 'reversed-sign /type'],
+    [withLine({ allowances: [{ amount: -10, reason: 'x' }] }), 'reversed-sign /lines/0/allowances/0/amount'],
+    [{ ...example, prepaid_amount: -10 }, 'reversed-sign /prepaid_amount'],
     [{ ...example, type_code: 381 }, 'type-code /type_code'],
     [{ ...example, period: { start: '2026-02-02', end: '2026-02-01' } }, 'BR-29 /period/end'],
     [{ ...example, exchange_rate: '4.2' }, 'vat-currency /vat_currency'],
@@ -106,6 +110,20 @@ describe('parseInvoice', () => {
   ])('refuses fields that contradict each other (%#)', (json, problem) =>
     expect(problemsOf(json)).toEqual([problem]),
   );
+
+  it.each([
+    [{ ...example, due_date: '2026-01-22' }, ['due-before-issue /due_date']],
+    [{ ...example, rounding_amount: 100 }, ['large-rounding /rounding_amount']],
+    [
+      { ...withLine({ quantity: -1 }), type: 'credit_note', keep_stated_amounts: true },
+      ['reversed-sign /type'],
+    ],
+    [{ ...withLine({ allowances: [{ amount: -10, reason: 'x' }] }), type: 'correction' }, []],
+    [withLine({ quantity: -1, allowances: [{ amount: -10, reason: 'x' }] }), []],
+  ])('takes what is odd but may be meant (%#)', (json, warnings) => {
+    expect(problemsOf(json)).toEqual(warnings);
+    expect(parseInvoice(json).invoice).toBeDefined();
+  });
 
   it('only warns of wrong check digits', () => {
     const json = {

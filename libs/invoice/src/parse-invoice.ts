@@ -1,5 +1,6 @@
 import { checkDigits } from './checks/check-digits';
 import { checkConsistency } from './checks/consistency';
+import { checkSlips } from './checks/slips';
 import { independentOf } from './consequences';
 import type { Extension } from './fields/field';
 import { schemasOf } from './fields/json-schema';
@@ -33,7 +34,7 @@ export function parseInvoice(json: unknown, extensions: readonly Extension[] = [
     ...ofShape,
     ...independentOf(ofShape, [...checkConsistency(given), ...checkDigits(given)]),
   ];
-  const findings = [...ofFields, ...independentOf(ofFields, ofAmounts)];
+  const findings = [...ofFields, ...independentOf(ofFields, [...ofAmounts, ...checkSlips(invoice)])];
   if (!hasErrors(findings)) return { invoice, findings: findings.slice(0, MAX_FINDINGS) };
   const errorsFirst = findings.toSorted((a, b) => Number(hasErrors([b])) - Number(hasErrors([a])));
   return { draft: invoice, findings: errorsFirst.slice(0, MAX_FINDINGS) };

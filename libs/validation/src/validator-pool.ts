@@ -41,6 +41,9 @@ export type TaskResult = (Examination | { readonly error: unknown })[];
 /** Documents above this take turns, which bounds memory and keeps a thread free for the usual ones. */
 const LARGE_BYTES = 1_000_000;
 
+/** A quarter of V8's own choice, which a large document would fill to no purpose. */
+const YOUNG_HEAP_MB = 12;
+
 /** Enough to spread the cost of a message, and few enough that a lone invoice gets its turn beside a batch. */
 const TASK_SIZE = 20;
 
@@ -64,7 +67,7 @@ export class ValidatorPool {
       minThreads: 0,
       maxThreads: limits.threads,
       idleTimeout: Infinity,
-      resourceLimits: { maxOldGenerationSizeMb: limits.heapMb },
+      resourceLimits: { maxOldGenerationSizeMb: limits.heapMb, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     });
   }
 

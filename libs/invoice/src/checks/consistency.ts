@@ -1,3 +1,4 @@
+import { Decimal } from '../decimal';
 import { builtInError, type Finding } from '../finding';
 import { typeOfCode } from '../model/codes';
 import type { Invoice } from '../model/invoice';
@@ -6,6 +7,8 @@ import type { VatCategory } from '../model/vat';
 import { accountEntries, adjustmentEntries, located, vatEntries } from './entries';
 
 const TAXED: readonly VatCategory[] = ['S', 'L', 'M', 'B'];
+/** Below any real rate, and above any that is written as a fraction. */
+const LOWEST_RATE = 0.5;
 const MAX_CARD_DIGITS = 10;
 
 /** Fields that contradict each other, or need each other, on any route. */
@@ -69,7 +72,11 @@ function* checkVat(invoice: Invoice): Generator<Finding> {
         yield refuseRate(`Category ${category} carries no VAT, and the rate is ${rate}.`);
     } else if (rate === undefined) yield refuseRate(`Category ${category} needs a rate.`);
     else if (Number(rate) > 100) yield refuseRate(`The rate is in percent, and ${rate} is above 100.`);
-    else if (category === 'S' && rate === '0') {
+    else if (Number(rate) > 0 && Number(rate) < LOWEST_RATE) {
+      yield refuseRate(
+        `The rate is in percent: give "${new Decimal(rate).times(100).toFixed()}", not "${rate}".`,
+      );
+    } else if (category === 'S' && rate === '0') {
       yield refuseRate('Category S has a rate above zero. For none, choose Z, E, AE, K, G or O.');
     }
     if ((vat.exemption_reason ?? vat.exemption_code) && (category === 'Z' || TAXED.includes(category))) {

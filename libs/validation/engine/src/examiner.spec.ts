@@ -83,7 +83,7 @@ async function open(...paths) {
   paths.forEach(add);
   const examiner = await Examiner.open(RAILS, [folder]);
   const examine = (submission): any =>
-    examiner.examine({ route: 'sellers', ...submission }, { mode: 'live', now: new Date() });
+    examiner.examine({ route: 'sellers', ...submission }, { mode: 'live', now: new Date('2026-12-23') });
   return { examine, add };
 }
 
@@ -115,6 +115,16 @@ describe('the verdict', () => {
       'error SMALL /Bill/Amount[3] (line 5)',
       'warning SHORT /Bill/Number (line 2)',
     ]);
+  });
+
+  it('warns of an issue date that lies about a year ahead', async () => {
+    const examiner = await Examiner.open(RAILS, []);
+    const rulesOn = (day) =>
+      (
+        examiner.examine({ route: 'sellers', xml: bill('1', 5) }, { mode: 'live', now: new Date(day) }) as any
+      ).report.findings.map(({ rule }) => rule);
+    expect(rulesOn('2025-12-23')).toContain('far-ahead');
+    expect(rulesOn('2026-12-01')).not.toContain('far-ahead');
   });
 
   it('keeps the summary of an invalid document, but nothing to store', () => {

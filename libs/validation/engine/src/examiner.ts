@@ -1,5 +1,5 @@
 import { deadlineFor, isDay } from '#clock';
-import { builtInError, type Finding, hasErrors, type InvoiceSummary } from '#invoice';
+import { builtInError, builtInWarning, type Finding, hasErrors, type InvoiceSummary } from '#invoice';
 import type { Rail, ReadContext } from '#rail-sdk';
 import { parseXml, toCleanUtf8, type XmlDocument, XmlError } from '#xml';
 import type {
@@ -19,6 +19,7 @@ import { traceAll, writeSubmission } from './writing';
 
 /** The widest limit of any format that has one. Longer values would not fit an index. */
 const MAX_KEY_LENGTH = 256;
+const FAR_AHEAD_MS = 300 * 86_400_000;
 
 /** Where a document came from. */
 interface Origin {
@@ -123,7 +124,8 @@ export class Examiner {
       builtInError('summary', document.root.location, message),
     );
     const ruling = this.applyRules(routing.rail, document);
-    const findings = [...builtIn, ...unfit, ...ruling.findings];
+    const early = reading ? checkYear(reading.summary, document, context.now) : [];
+    const findings = [...builtIn, ...unfit, ...early, ...ruling.findings];
     const judged = reportOf(routing, { ...ruling, findings: origin.trace?.(findings) ?? findings });
     if (!reading || unfit.length > 0) return { report: judged };
 
@@ -163,6 +165,14 @@ function checkSummary({ number, seller, issueDate, supplyDate }: InvoiceSummary)
     number.length > MAX_KEY_LENGTH && `The number is longer than ${MAX_KEY_LENGTH} characters.`,
     seller.id.length > MAX_KEY_LENGTH && `The seller's id is longer than ${MAX_KEY_LENGTH} characters.`,
   ].filter((message) => message !== false);
+}
+
+/** A mistyped year would also put off the deadline, and every alert with it. */
+function checkYear({ issueDate }: InvoiceSummary, { root }: XmlDocument, now: Date): Finding[] {
+  if (!(Date.parse(issueDate) - now.getTime() > FAR_AHEAD_MS)) return [];
+  return [
+    builtInWarning('far-ahead', root.location, `The issue date (BT-2) is ${issueDate}. Check its year.`),
+  ];
 }
 
 function invalid(routing: Routing | undefined, findings: readonly Finding[]): Examination {

@@ -49,11 +49,10 @@ export class Rulebook {
       (schema &&
         compiled(this.schemas, schema, (content) => this.xsd.compile(schema, content))?.(document)) ??
       [];
+    // All are compiled before any runs: rules that come later would have the document indexed a second time.
     const violations = schematron
-      .flatMap(
-        (file) =>
-          compiled(this.schematrons, file, (content) => compile(file, content))?.validate(document) ?? [],
-      )
+      .map((file) => compiled(this.schematrons, file, (content) => compile(file, content)))
+      .flatMap((rules) => rules?.validate(document) ?? [])
       // A rule that stumbles over a mistyped value says nothing that the schema has not.
       .filter(({ unevaluable }) => !unevaluable || errors.length === 0);
     return {
