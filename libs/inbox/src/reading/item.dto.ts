@@ -11,7 +11,7 @@ import {
 } from '#rail-sdk';
 import { VERDICTS } from '#validation';
 
-export const INBOX_VERDICTS = [...VERDICTS, 'unreadable'] as const;
+const INBOX_VERDICTS = [...VERDICTS, 'unreadable'] as const;
 export type InboxVerdict = (typeof INBOX_VERDICTS)[number];
 
 export const ITEM_COLUMNS = `id, route, mode, recipient, rail_id, verdict, findings, type, number, issue_date, supply_date,

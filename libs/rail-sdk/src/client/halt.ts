@@ -25,9 +25,11 @@ export function replyOf(result: HttpReply | Unknown | Interruption): HttpReply {
 }
 
 /** The step's result, or the outcome that it halted with. */
-export async function untilHalted<Result>(step: Promise<Result>): Promise<Result | Interruption | Refused> {
+export async function untilHalted<const Result>(
+  step: Promise<Result> | (() => Promise<Result>),
+): Promise<Result | Interruption | Refused> {
   try {
-    return await step;
+    return await (typeof step === 'function' ? step() : step);
   } catch (error) {
     if (error instanceof Halt) return error.outcome;
     throw error;

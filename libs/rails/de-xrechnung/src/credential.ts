@@ -1,9 +1,8 @@
-import type { CredentialSpec } from '#rail-sdk';
+import { type CredentialSpec, untilHalted } from '#rail-sdk';
 import {
   ACCESS_POINT_FIELDS,
   type AccessPointCredential,
   hasCertificate,
-  orInterruption,
   parseAccessPoint,
   PARTICIPANT_FORM,
   participantOf,
@@ -66,9 +65,7 @@ export const credential: CredentialSpec<XRechnungCredential> = {
     const { accessPoint, mail } = context.credential;
     const checks = [
       accessPoint ? await verifyAccessPoint(accessPoint, context) : VERIFIED,
-      mail
-        ? await orInterruption(() => withSession(mail, context, () => Promise.resolve(VERIFIED)))
-        : VERIFIED,
+      mail ? await untilHalted(() => withSession(mail, context, () => Promise.resolve(VERIFIED))) : VERIFIED,
     ];
     return (
       checks.find(({ kind }) => kind === 'credential_refused') ??

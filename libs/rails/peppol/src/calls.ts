@@ -1,4 +1,4 @@
-import { Halt, type HttpReply, type HttpRequest, type Interruption, type RouteContext } from '#rail-sdk';
+import { Halt, type HttpRequest, type RouteContext } from '#rail-sdk';
 
 /** An answer that cannot be used. Its publisher may put it right, so it is never a verdict on the buyer. */
 export class Unusable extends Halt {
@@ -8,16 +8,6 @@ export class Unusable extends Halt {
   ) {
     super({ kind: 'temporary', code, message });
     this.message = message;
-  }
-}
-
-/** Turns a {@link Halt} from any depth back into its outcome. */
-export async function orInterruption<Result>(work: () => Promise<Result>): Promise<Result | Interruption> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof Halt && error.outcome.kind !== 'credential_refused') return error.outcome;
-    throw error;
   }
 }
 
@@ -48,15 +38,6 @@ export async function download(
   if (reply.status === 200) return reply.body;
   if (reply.status === 404) return undefined;
   throw new Unusable(`HTTP_${reply.status}`, `${target.subject} answered HTTP ${reply.status}.`);
-}
-
-/** Undefined when the body is not JSON. */
-export function jsonIn({ body }: Pick<HttpReply, 'body'>): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
 }
 
 /** Peppol allows only https on port 443, without credentials, query or fragment. */

@@ -1,5 +1,13 @@
-import type { Attempt, Outcome, Parcel, RailContext, References, Transport, Unknown } from '#rail-sdk';
-import { orInterruption } from './calls';
+import {
+  type Attempt,
+  type Outcome,
+  type Parcel,
+  type RailContext,
+  type References,
+  type Transport,
+  type Unknown,
+  untilHalted,
+} from '#rail-sdk';
 import { PEPPOL_PKI_PACK } from './trust/anchors';
 
 /** One way of handing an invoice over, ready for one parcel. A route chooses among its channels. */
@@ -27,7 +35,7 @@ export function firstInDoubt({ earlierAttempts, attempt }: Parcel): Attempt | un
   );
 }
 
-export const NEVER_LEFT: Outcome = {
+const NEVER_LEFT: Outcome = {
   kind: 'resend',
   because: 'absent',
   code: 'NOT_SENT',
@@ -51,7 +59,7 @@ export function transportOver<Credential>(
   const step =
     (action: 'send' | 'follow') =>
     (parcel: Parcel, context: RailContext<Credential>): Promise<Outcome> =>
-      orInterruption(async () => {
+      untilHalted(async () => {
         const channel = choose(parcel, context);
         const via = firstInDoubt(parcel)?.references.via;
         if (action === 'follow' && !via) return NEVER_LEFT;

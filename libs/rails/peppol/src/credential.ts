@@ -1,4 +1,10 @@
-import type { CredentialOwner, CredentialSpec, CredentialValues, ParsedCredential } from '#rail-sdk';
+import {
+  type CredentialOwner,
+  type CredentialSpec,
+  type CredentialValues,
+  type ParsedCredential,
+  untilHalted,
+} from '#rail-sdk';
 import {
   ACCESS_POINT_FIELDS,
   type AccessPointCredential,
@@ -6,7 +12,6 @@ import {
   parseAccessPoint,
   verifyAccessPoint,
 } from './as4/credential';
-import { orInterruption } from './calls';
 import type { Provider } from './hosted/provider';
 import { PROVIDERS } from './hosted/providers';
 import { sellerIdOf } from './identifiers';
@@ -56,7 +61,7 @@ export const credential: CredentialSpec<PeppolCredential> = {
   verify(context) {
     const { credential } = context;
     return 'provider' in credential
-      ? orInterruption(() => credential.provider.verify({ apiKey: credential.apiKey, context }))
+      ? untilHalted(() => credential.provider.verify({ apiKey: credential.apiKey, context }))
       : verifyAccessPoint(credential, context);
   },
 };

@@ -32,6 +32,17 @@ it('counts a rounding of the amount due among what can be paid', () => {
   });
 });
 
+it("takes a rejection for a duplicate's although it has other reasons too", () => {
+  const reasons = ['REJ_ADR', 'DOUBLON'].map(
+    (code) => `<SpecifiedDocumentStatus><ReasonCode>${code}</ReasonCode></SpecifiedDocumentStatus>`,
+  );
+  const status = `<ProcessConditionCode>213</ProcessConditionCode>${reasons.join('')}`;
+  const message = `<a><AcknowledgementDocument><ReferenceReferencedDocument>${status}</ReferenceReferencedDocument></AcknowledgementDocument></a>`;
+  expect(answersOf(Buffer.from(message))).toMatchObject([
+    { status: undefined, warning: expect.stringContaining('stands') },
+  ]);
+});
+
 describeWithReference('lifecycle messages', () => {
   it.each([
     ['UC1_F202500003_01-CDV-200_Deposee', 'deposited'],

@@ -1,14 +1,14 @@
 import {
   type CredentialField,
+  type CredentialSpec,
   type CredentialValues,
   type Mode,
   type ParsedCredential,
   readSigner,
   type RouteContext,
   type Signer,
-  type CredentialSpec,
+  untilHalted,
 } from '#rail-sdk';
-import { orInterruption } from '../calls';
 import { refusalOf } from './channel';
 
 export type Verification = ReturnType<NonNullable<CredentialSpec<unknown>['verify']>>;
@@ -51,5 +51,5 @@ export function parseAccessPoint(
 }
 
 export function verifyAccessPoint({ signer }: AccessPointCredential, context: RouteContext): Verification {
-  return orInterruption(async () => (signer && (await refusalOf(signer, context))) ?? { kind: 'verified' });
+  return untilHalted(async () => (signer && (await refusalOf(signer, context))) ?? { kind: 'verified' });
 }

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { type Directory, type DirectoryEntry, MINUTE, type RouteContext } from '#rail-sdk';
-import { orInterruption, Unusable } from '../calls';
+import { type Directory, type DirectoryEntry, MINUTE, type RouteContext, untilHalted } from '#rail-sdk';
+import { Unusable } from '../calls';
 import { PARTICIPANT_FORM, participantOf } from '../identifiers';
 import { CACHE_MS, checked } from './receiver';
 import { isBilling, Smp } from './smp';
@@ -20,37 +20,42 @@ export const directory: Directory = {
   idForm: PARTICIPANT_FORM,
   participantId: (typed) => participantOf(typed)?.toLowerCase(),
 
-  lookUp: (id, context) =>
-    orInterruption(async (): Promise<DirectoryEntry> => {
-      const now = context.now().getTime();
-      const smp = await Smp.of(id, context);
-      if (!smp)
-        return {
-          kind: 'entry',
-          registered: false,
-          documentTypes: [],
-          expiresAt: new Date(now + UNREGISTERED_CACHE_MS),
-        };
-
-      const listed = await smp.documentTypes();
-      if (listed.length > MAX_DOCUMENT_TYPES) {
-        throw new Unusable(
-          'SMP_TOO_LONG',
-          `The SMP lists more than ${MAX_DOCUMENT_TYPES} document types for ${id}.`,
-        );
-      }
-      const limit = pLimit(CALLS_AT_ONCE);
-      const ends = await Promise.all(
-        listed.map((type) => limit(() => acceptedUntil(smp, type, context))),
-      ).finally(limit.clearQueue);
-      return {
-        kind: 'entry',
-        registered: true,
-        documentTypes: listed.filter((_, index) => ends[index] !== undefined),
-        expiresAt: new Date(Math.min(now + CACHE_MS, ...ends.map((end) => end ?? Infinity))),
-      };
-    }),
+  async lookUp(id, context) {
+    const result = await untilHalted(entryOf(id, context));
+    // A lookup uses no credential, so none can be blamed.
+    return result.kind === 'credential_refused' ? { ...result, kind: 'temporary' } : result;
+  },
 };
+
+async function entryOf(id: string, context: RouteContext): Promise<DirectoryEntry> {
+  const now = context.now().getTime();
+  const smp = await Smp.of(id, context);
+  if (!smp)
+    return {
+      kind: 'entry',
+      registered: false,
+      documentTypes: [],
+      expiresAt: new Date(now + UNREGISTERED_CACHE_MS),
+    };
+
+  const listed = await smp.documentTypes();
+  if (listed.length > MAX_DOCUMENT_TYPES) {
+    throw new Unusable(
+      'SMP_TOO_LONG',
+      `The SMP lists more than ${MAX_DOCUMENT_TYPES} document types for ${id}.`,
+    );
+  }
+  const limit = pLimit(CALLS_AT_ONCE);
+  const ends = await Promise.all(
+    listed.map((type) => limit(() => acceptedUntil(smp, type, context))),
+  ).finally(limit.clearQueue);
+  return {
+    kind: 'entry',
+    registered: true,
+    documentTypes: listed.filter((_, index) => ends[index] !== undefined),
+    expiresAt: new Date(Math.min(now + CACHE_MS, ...ends.map((end) => end ?? Infinity))),
+  };
+}
 
 /** Undefined when no endpoint is in force. One for invoices is checked as it would be before sending to it. */
 async function acceptedUntil(

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { describeWithReference, readReference, referencePath } from '#test/reference';
-import { orInterruption } from '../calls';
+import { untilHalted } from '#rail-sdk';
 import { participantOf, sellerIdOf } from '../identifiers';
 import { DS } from '../signature/algorithms';
 import { isSubjectOf, readServiceGroup, readSignedMetadata } from './metadata';
@@ -40,7 +40,7 @@ describe("an SMP's address", () => {
     regexp: `!^.*$!${address}!`,
   });
   const found = (...records) =>
-    orInterruption(() =>
+    untilHalted(() =>
       smpOf('0088:1', { mode: 'live', network: { naptr: async () => ({ kind: 'answer', records }) } } as any),
     );
 

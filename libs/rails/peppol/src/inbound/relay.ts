@@ -2,12 +2,13 @@ import { z } from 'zod';
 import {
   type Entrance,
   Halt,
+  jsonIn,
   type RailContext,
   type Reception,
   type Sync,
   type SyncOutcome,
 } from '#rail-sdk';
-import { download, jsonIn, Unusable } from '../calls';
+import { download, Unusable } from '../calls';
 
 const MAX_PAGE_BYTES = 32_000_000;
 
@@ -37,7 +38,7 @@ export async function relay<Credential>(
   const query = new URLSearchParams({ company: context.seller, answer: String(cursor.answer) });
   if (sync.wantsDocuments) query.set('invoice', String(cursor.invoice));
   const body = await download(`https://ap.peppol.example/held?${query.toString()}`, context, MAX_PAGE_BYTES);
-  const messages = PAGE.safeParse(body && jsonIn({ body })).data?.messages;
+  const messages = body && jsonIn(body, PAGE)?.messages;
   if (!messages) throw new Unusable('REPLY_UNREADABLE', "The sandbox's list of messages could not be read.");
   if (messages.length === 0) return { kind: 'synced' };
 

@@ -5,7 +5,7 @@ import type { Identity } from './pki';
 export const WSS = 'http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-';
 export const XMLDSIG = 'http://www.w3.org/2000/09/xmldsig#';
 export const EXCLUSIVE = 'http://www.w3.org/2001/10/xml-exc-c14n#';
-export const INCLUSIVE = 'http://www.w3.org/TR/2001/REC-xml-c14n-20010315';
+const INCLUSIVE = 'http://www.w3.org/TR/2001/REC-xml-c14n-20010315';
 export const SHA256 = 'http://www.w3.org/2001/04/xmlenc#sha256';
 export const RSA_SHA256 = 'http://www.w3.org/2001/04/xmldsig-more#rsa-sha256';
 

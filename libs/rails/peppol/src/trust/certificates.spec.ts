@@ -1,9 +1,9 @@
 import { X509Certificate } from 'node:crypto';
 import { describeWith, runAmong } from '#test/certificates';
 import { describeWithReference, readReference } from '#test/reference';
+import { untilHalted } from '#rail-sdk';
 import { readEntity } from '../as4/mime';
 import { openMessage } from '../as4/unpack';
-import { orInterruption } from '../calls';
 import { checkCertificate } from './certificates';
 
 /** Nothing is called: `lists` answers for the network. */
@@ -15,7 +15,7 @@ function check(certificate, { role = 'accessPoint', mode = 'test', now = new Dat
     shared: { get: async () => undefined, set: async () => undefined },
     http: { ask: async ({ url }) => lists(url) },
   };
-  return orInterruption(() => checkCertificate(certificate, role, context));
+  return untilHalted(() => checkCertificate(certificate, role, context));
 }
 
 describeWithReference("a real test certificate, under OpenPeppol's authorities", () => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { MINUTE, readSigner, type RouteContext, type Signer } from '#rail-sdk';
-import { download, jsonIn, Unusable } from '../calls';
+import { jsonIn, MINUTE, readSigner, type RouteContext, type Signer } from '#rail-sdk';
+import { download, Unusable } from '../calls';
 
 const SANDBOX_PKI = z.object({
   authorities: z.object({ root: z.string(), accessPoint: z.string(), smp: z.string() }),
@@ -15,7 +15,7 @@ export async function sandboxPki(context: RouteContext): Promise<SandboxPki> {
   const known = await context.shared.get<SandboxPki>(KEY);
   if (known) return known;
   const body = await download('https://pki.peppol.example/pki', context);
-  const { data } = SANDBOX_PKI.safeParse(body && jsonIn({ body }));
+  const data = body && jsonIn(body, SANDBOX_PKI);
   if (!data) throw new Unusable('REPLY_UNREADABLE', "The sandbox's test certificates could not be read.");
   await context.shared.set(KEY, data, new Date(context.now().getTime() + 15 * MINUTE));
   return data;

@@ -7,7 +7,7 @@ import { pack } from 'tar-stream';
 import { encrypt, hashOf, type SessionKey } from '../api/encryption';
 
 /** KSeF takes 50 parts of up to 100 MB. Small ones upload side by side, and cost little memory. */
-export const PART_BYTES = 5_000_000;
+const PART_BYTES = 5_000_000;
 
 /** Fits those 50 parts even if nothing compresses. */
 export const MAX_ARCHIVE_BYTES = 200_000_000;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Halt, type HttpReply, type HttpRequest, type Refused, type Temporary } from '#rail-sdk';
-import { jsonIn, targetOf } from '../../calls';
+import { Halt, type HttpReply, type HttpRequest, jsonIn, type Refused, type Temporary } from '#rail-sdk';
+import { targetOf } from '../../calls';
 import type { Account } from '../provider';
 
 export const NAME = 'e-invoice.be';
@@ -54,7 +54,7 @@ export async function ask(...call: Parameters<typeof request>): Promise<HttpRepl
 }
 
 export function causeOf(reply: HttpReply): { code: string; message: string } {
-  const detail = ERROR.safeParse(jsonIn(reply)).data?.detail ?? 'The answer could not be read.';
+  const detail = jsonIn(reply.body, ERROR)?.detail ?? 'The answer could not be read.';
   return {
     code: `HTTP_${reply.status}`,
     message: `${NAME}: ${typeof detail === 'string' ? detail : JSON.stringify(detail)}`,
@@ -78,7 +78,7 @@ export async function pageOf(
     'GET',
     `${list}?page=${page}&page_size=100&sort_by=created_at&sort_order=desc`,
   );
-  const listed = reply.status === 200 && PAGE.safeParse(jsonIn(reply)).data;
+  const listed = reply.status === 200 && jsonIn(reply.body, PAGE);
   if (!listed) throw new Halt(trouble(reply));
   const items = listed.items.filter(({ created_at }) => created_at.getTime() >= from);
   return { items, more: listed.has_next_page && items.length === listed.items.length };

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Outcome, Parcel } from '#rail-sdk';
+import { jsonIn, type Outcome, type Parcel } from '#rail-sdk';
 import type { Addressing } from '../../addressing';
-import { jsonIn } from '../../calls';
 import { type Channel, firstInDoubt, forPerson, noteHandover, noteRefusal } from '../../channel';
 import type { Account } from '../provider';
 import { ask, causeOf, NAME, pathOf, request, TIMELINE, trouble } from './api';
@@ -60,7 +59,7 @@ export class Delivery implements Channel {
     const reply = await ask(this.account, 'GET', pathOf(id));
     if (reply.status === 404)
       return forPerson('DOCUMENT_MISSING', `${NAME} no longer shows the document ${id} to this API key.`);
-    switch (reply.status === 200 && DOCUMENT.safeParse(jsonIn(reply)).data?.state) {
+    switch (reply.status === 200 && jsonIn(reply.body, DOCUMENT)?.state) {
       case 'SENT':
         return {
           kind: 'accepted',
@@ -103,7 +102,7 @@ export class Delivery implements Channel {
       'GET',
       `/drafts/?page_size=100&search=${encodeURIComponent(summary.number)}`,
     );
-    const matches = DRAFTS.safeParse(jsonIn(reply)).data?.items.filter(
+    const matches = jsonIn(reply.body, DRAFTS)?.items.filter(
       (draft) =>
         draft.state === 'DRAFT' &&
         draft.invoice_id === summary.number &&
@@ -128,7 +127,7 @@ export class Delivery implements Channel {
     await parcel.checkpoint({ uploaded_at: account.context.now().toISOString() });
     const reply = await ask(account, 'POST', '/documents/ubl', content);
     if ([413, 415, 422].includes(reply.status)) return { ...causeOf(reply), kind: 'rejected' };
-    return (reply.status === 201 && DOCUMENT.safeParse(jsonIn(reply)).data?.id) || trouble(reply);
+    return (reply.status === 201 && jsonIn(reply.body, DOCUMENT)?.id) || trouble(reply);
   }
 
   /** Without all four, the provider routes by tax numbers and ignores the invoice's own addresses. */
@@ -144,7 +143,7 @@ export class Delivery implements Channel {
 
   private async failure(id: string): Promise<Outcome> {
     const reply = await ask(this.account, 'GET', `${pathOf(id)}/timeline`);
-    const events = TIMELINE.safeParse(jsonIn(reply)).data?.events;
+    const events = jsonIn(reply.body, TIMELINE)?.events;
     const details = events?.findLast(({ event_type }) => event_type === 'send_failed')?.details;
     const message = `${NAME} could not deliver the invoice${details ? `: ${JSON.stringify(details)}` : '.'}`;
     return {

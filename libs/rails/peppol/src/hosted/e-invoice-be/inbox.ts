@@ -5,9 +5,10 @@ import {
   type HttpReply,
   type HttpRequest,
   type InboundDocument,
+  jsonIn,
   type Temporary,
 } from '#rail-sdk';
-import { jsonIn, targetOf } from '../../calls';
+import { targetOf } from '../../calls';
 import type { Account } from '../provider';
 import { causeOf, type Listed, NAME, pathOf, request, trouble } from './api';
 
@@ -28,7 +29,7 @@ export async function fetchReceived(entry: Listed, account: Account): Promise<In
   const link = await attempt(request(account, 'GET', `${pathOf(entry.id)}/ubl`), account);
   if (link.kind !== 'reply') return link;
   if (link.status === 401) throw new Halt(trouble(link));
-  const file = link.status === 200 ? FILE.safeParse(jsonIn(link)).data : undefined;
+  const file = link.status === 200 ? jsonIn(link.body, FILE) : undefined;
   if (!file && link.status !== 404) return { ...causeOf(link), kind: 'temporary' };
   if (!file?.signed_url) {
     const message = `${NAME} holds no UBL for the document ${entry.id}.`;

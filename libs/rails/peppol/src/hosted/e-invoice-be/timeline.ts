@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Halt, type InboundAnswer } from '#rail-sdk';
-import { jsonIn } from '../../calls';
+import { Halt, type InboundAnswer, jsonIn } from '#rail-sdk';
 import { INVOICE_RESPONSES, MESSAGE_STATUSES, NOT_UNDERSTOOD } from '../../inbound/meanings';
 import type { Account } from '../provider';
 import { ask, type Listed, pathOf, TIMELINE, trouble } from './api';
@@ -14,7 +13,7 @@ const MEANINGS = new Map([
 export async function answersTo({ id, invoice_id }: Listed, account: Account): Promise<InboundAnswer[]> {
   const reply = await ask(account, 'GET', `${pathOf(id)}/timeline`);
   if (reply.status === 404) return [];
-  const events = reply.status === 200 && TIMELINE.safeParse(jsonIn(reply)).data?.events;
+  const events = reply.status === 200 && jsonIn(reply.body, TIMELINE)?.events;
   if (!events) throw new Halt(trouble(reply));
 
   return events.flatMap((event) => {
