@@ -9,7 +9,7 @@ const DELIVERY_EVENTS = [
 ];
 
 const EVENTS_BY_SUBJECT: Readonly<Record<string, readonly string[]>> = {
-  invoice: [...DELIVERY_EVENTS, 'needs_care', 'deadline_moved', 'answered', 'received'],
+  invoice: [...DELIVERY_EVENTS, 'needs_care', 'deadline_moved', 'written', 'answered', 'received'],
   ...Object.fromEntries(['payment', ...REPLY_KINDS].map((kind) => [kind, DELIVERY_EVENTS])),
   inbox: ['sync_failed'],
   route: ['paused', 'resumed'],
