@@ -17,6 +17,8 @@ export const inbox = sqlMigration(
     -- A client's request that no run has taken up yet, and how far back it reaches.
     request_id uuid,
     request_from timestamptz,
+    -- The credential of the latest run. A failing sync is tried again as soon as that is replaced.
+    credential_id uuid,
     lease_token uuid,
     lease_until timestamptz NOT NULL DEFAULT '-infinity',
     synced_at timestamptz,

@@ -128,7 +128,8 @@ describe('a sync', () => {
 
     script = async ({ cursor }) => cursors.push(cursor) && { kind: 'synced' };
     await switchOn();
-    await gateway.runUntil(async () => (await syncState()).error === null, { step: 5 * MINUTE });
+    await gateway.settle();
+    expect((await syncState()).error).toBeNull();
     expect(cursors).toEqual([undefined, { page: 2 }, { page: 2 }, { page: 2 }]);
   });
 

@@ -71,11 +71,14 @@ export class SyncStore {
   leaseDue(most: number): Promise<LeasedSync[]> {
     return this.database.rows<LeasedSync>(
       `WITH due AS (
-         SELECT inbox_syncs.id, receive FROM inbox_syncs JOIN credentials USING (client_id, route, seller)
-         WHERE next_run_at <= $3 AND lease_until < clock_timestamp() AND (mode <> 'sandbox' OR $4) AND ${IS_SYNCED}
+         SELECT inbox_syncs.id, receive, credentials.id AS credential_id
+         FROM inbox_syncs JOIN credentials USING (client_id, route, seller)
+         WHERE (next_run_at <= $3 OR failures > 0 AND credential_id <> credentials.id)
+           AND lease_until < clock_timestamp() AND (mode <> 'sandbox' OR $4) AND ${IS_SYNCED}
          ORDER BY next_run_at LIMIT $5 FOR NO KEY UPDATE OF inbox_syncs SKIP LOCKED
        )
-       UPDATE inbox_syncs SET lease_token = gen_random_uuid(), lease_until = clock_timestamp() + make_interval(secs => $6)
+       UPDATE inbox_syncs SET credential_id = due.credential_id,
+         lease_token = gen_random_uuid(), lease_until = clock_timestamp() + make_interval(secs => $6)
        FROM due WHERE inbox_syncs.id = due.id
        RETURNING due.id, client_id AS "clientId", mode, route, seller, lease_token AS token, sealed_cursor AS "sealedCursor",
          since, receive AS "wantsDocuments", request_id AS "requestId", request_from AS "requestFrom", failures`,
