@@ -19,12 +19,10 @@ export interface Balance {
 
 export function readBalance(fa: Source, total: string): Balance {
   const side = (name: string, sign: number): { reason?: string; amount: Decimal }[] =>
-    fa
-      .all(`Rozliczenie/${name}`)
-      .map((entry) => ({
-        reason: entry.text('Powod'),
-        amount: new Decimal(sign).times(entry.number('Kwota') ?? 0),
-      }));
+    fa.all(`Rozliczenie/${name}`).map((entry) => ({
+      reason: entry.text('Powod'),
+      amount: new Decimal(sign).times(entry.number('Kwota') ?? 0),
+    }));
   const changes = [...side('Obciazenia', 1), ...side('Odliczenia', -1)];
   const changed = (wanted: string): Decimal =>
     sumOf(changes.filter(({ reason }) => reason === wanted).map(({ amount }) => amount));
