@@ -48,7 +48,8 @@ export async function gather({ fleet, billing, workload, receiver }: Scene, calm
     return items;
   }
   const crashes = fleet.crashed.map(
-    ({ output }) => `A process ended by itself: ${output.stderr.slice(-500)}`,
+    ({ child, output }) =>
+      `Process ${child.pid} ended with ${child.signalCode ?? `exit code ${child.exitCode}`}: ${output.stderr.slice(-500)}`,
   );
   return {
     invoices: await list('/invoices'),

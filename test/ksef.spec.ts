@@ -109,6 +109,14 @@ describe('logging in with a token', () => {
     expect(jsonOf(seller.calls('login')[1].reply).exception.exceptionDetailList[0].exceptionCode).toBe(21470);
   });
 
+  it('does not take a 400 that it cannot read for a refusal of the credential', async () => {
+    await (await seller.atAnotherClient()).deliver();
+    await seller.fault({ kind: 'rotate_keys' });
+    await gateway.sandbox.fault({ route: 'PL-KSEF', kind: 'garbage', operation: 'login', count: 1 });
+    expect(await seller.deliver()).toMatchObject({ failures: 1 });
+    expect(seller.calls('login')[1].reply.status).toBe(400);
+  });
+
   it('starts again when KSeF forgets its tokens', async () => {
     await seller.deliver();
     await seller.fault({ kind: 'expire_tokens' });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Cause, Halt, type HttpReply, jsonIn } from '#rail-sdk';
+import { type Cause, Halt, type HttpReply, jsonIn, temporary } from '#rail-sdk';
 
 /** KSeF answered a call with a 4xx, and so did not act on it. Left uncaught, it says nothing about an invoice's fate. */
 export class KsefError extends Halt {
@@ -54,8 +54,16 @@ const errorBody = z.object({
   detail: z.string().optional(),
 });
 
-export function readError({ status, body }: HttpReply): KsefError {
-  const { exception, errors, reasonCode, detail } = jsonIn(body, errorBody) ?? {};
+export function readError({ status, body }: HttpReply): Halt {
+  const words = jsonIn(body, errorBody);
+  // Only its code tells a passing 400 from one that condemns the credential or the invoice.
+  if (status === 400 && !words) {
+    return temporary({
+      code: 'unreadable-reply',
+      message: 'KSeF answered HTTP 400 without a readable reason.',
+    });
+  }
+  const { exception, errors, reasonCode, detail } = words ?? {};
   const own = exception?.exceptionDetailList[0];
   const first = own
     ? { ...own, code: own.exceptionCode, description: own.exceptionDescription }
