@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { Dispatcher } from '#delivery';
 import { HOUR, MINUTE, SECOND } from '#kernel';
 import { jsonReply } from '#rail-sdk';
 import type { TestGateway } from '#test/gateway';
@@ -240,7 +241,7 @@ describe('a steady stream', () => {
     // Only the number of sessions matters to the caps, so a thin stream stands for a thick one.
     for (let passed = 0; passed < 2 * HOUR; passed += 37.5 * SECOND) {
       await seller.submitAll(2);
-      await gateway.settle();
+      await gateway.get(Dispatcher).drain();
       gateway.time.advance(37.5 * SECOND);
     }
     await expectAllFiledOnce(384);

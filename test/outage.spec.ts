@@ -31,7 +31,8 @@ it('comes through a three-hour outage with 10,000 invoices queued for 300 seller
     await client.store(invoices);
 
     for (let passed = 0; passed < 3 * HOUR; passed += STEP) {
-      await gateway.get(Chores).runNow();
+      // Each step is a probe. The forecast and the rest, which cost far more, run every five minutes.
+      await gateway.get(Chores).runNow(...(passed % (5 * MINUTE) ? ['wake-after-breakers'] : []));
       await gateway.get(Dispatcher).drain();
       gateway.time.advance(STEP);
     }
