@@ -14,7 +14,7 @@ const asReceipt = (bytes: Buffer): StoredFile => ({ bytes, mediaType: 'applicati
 /** What became of an upload that is known to be this invoice's. */
 export async function verdictOn(index: string, parcel: Parcel, context: AnafContext): Promise<Outcome> {
   try {
-    const status = await statusOf(context, index);
+    const status = await statusOnce(index, parcel, context);
     switch (status.state) {
       case 'processing':
         return { kind: 'pending' };
@@ -32,6 +32,15 @@ export async function verdictOn(index: string, parcel: Parcel, context: AnafCont
     const message = `ANAF gave the upload the index ${index}, and now says: ${error.message}`;
     return { kind: 'unknown', code: error.code, message };
   }
+}
+
+/** `ok` is final and is remembered, so that a download which has to wait does not spend a second status call. */
+async function statusOnce(index: string, parcel: Parcel, context: AnafContext): ReturnType<typeof statusOf> {
+  const { filed_index: filed, download_id: downloadId } = parcel.attempt.references;
+  if (filed === index && downloadId) return { state: 'ok', downloadId };
+  const status = await statusOf(context, index);
+  if (status.state === 'ok') await parcel.checkpoint({ filed_index: index, download_id: status.downloadId });
+  return status;
 }
 
 function accepted(index: string, downloadId: string, zip: Buffer | undefined): Accepted {
