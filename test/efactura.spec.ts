@@ -155,6 +155,15 @@ describe('an error inside HTTP 200', () => {
     await company.deliver();
   });
 
+  it('that holds up the download costs no second status call', async () => {
+    await scriptError('download', 'A aparut o eroare tehnica');
+    await company.until('accepted', await company.submit(), { step: 10 * MINUTE });
+    const verdicts = company
+      .calls('status')
+      .filter(({ reply }) => String(reply!.body).includes('stare="ok"'));
+    expect([verdicts.length, company.calls('download').length]).toEqual([1, 2]);
+  });
+
   it('about an expired download leaves the invoice accepted, without a receipt', async () => {
     await scriptError('download', 'Fisierul nu mai poate fi descarcat');
     expect((await receiptOf(await company.deliver())).status).toBe(404);
